@@ -1,0 +1,1 @@
+"""Word alignment: models, links and their geometry."""

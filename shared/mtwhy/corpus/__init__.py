@@ -1,0 +1,1 @@
+"""Test sets and parallel text, and the readers of their formats."""

@@ -1,0 +1,1 @@
+"""Why systems differ: causes, features, regression, checks and advice."""

@@ -1,0 +1,1 @@
+"""One file per job: its preparation, its tasks and its plan."""

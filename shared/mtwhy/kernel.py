@@ -1,0 +1,50 @@
+"""The decorator for hot loops: Numba, without the GIL, behind a cache that cannot go stale."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from mtwhy.folders import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parent.parent
+_OWN_IMPORT = re.compile(rb"^from (mtwhy\.[\w.]+) import", re.MULTILINE)
+_numba_config = threading.Lock()
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call. Kernels check no bounds, so their typed wrappers must."""
+    return _compile(function)
+
+
+def kernel_with(**options: Any) -> Callable[[Function], Function]:
+    """`kernel` with further Numba options, such as `inline="always"`."""
+    return lambda function: _compile(function, **options)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # Numba's own cache overlooks a change to a callee in another file, and to NUMBA_BOUNDSCHECK.
+    folder = _fingerprint(function.__module__) + ("-checked" if numba.config.BOUNDSCHECK else "")
+    with _numba_config:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder("kernels") / folder)
+        try:
+            compiler = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+            return cast(Function, compiler(function))
+        finally:
+            numba.config.CACHE_DIR = usual
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of the module's source and that of the mtwhy modules it imports from."""
+    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    source = path.read_bytes() if path.is_file() else b""
+    imported = "".join(_fingerprint(name.decode()) for name in _OWN_IMPORT.findall(source))
+    return hashlib.sha256(source + imported.encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Translation metrics as counts that add, and their significance."""

@@ -1,0 +1,1 @@
+"""Each job's options. Imports only pydantic, so that help is instant."""

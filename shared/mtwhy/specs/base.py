@@ -1,0 +1,42 @@
+"""What every job's options are built from."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Spec(BaseModel):
+    """The one statement of some options: names, defaults, limits and help (each field's docstring)."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
+    )
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Further command-line spellings of an option: `Annotated[int, Flags("-n")]`."""
+
+    names: str
+
+
+@dataclass(frozen=True)
+class Positional:
+    """Marks an option that the command line takes without a flag."""
+
+
+class Input(Spec):
+    """A file's content, by hash. Paths, lists of strings and uploads all become this."""
+
+    file: Annotated[str, Field(min_length=1, max_length=1000)]
+    """What messages call the file. Its ending tells its format; it is never opened by this name."""
+    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    """The hash under which the content is stored."""
+    label: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    """The name to show in results, if not the file's stem."""
+
+    @property
+    def name(self) -> str:
+        return self.label or PurePath(self.file.removesuffix(".gz")).stem

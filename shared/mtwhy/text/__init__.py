@@ -1,0 +1,1 @@
+"""Words, stems, vocabularies and integer-coded text."""

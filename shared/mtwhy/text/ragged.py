@@ -1,0 +1,70 @@
+"""Integer-coded text: many sentences in one flat array."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mtwhy.arrays import Ids, Ints
+
+
+def offsets_of(lengths: ArrayLike) -> Ints:
+    """Where each of several runs starts when they are laid end to end, and where the last stops."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def select_runs(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """The flat positions of the chosen runs' items, and the offsets of those runs laid end to end."""
+    lengths = offsets[rows + 1] - offsets[rows]
+    chosen = offsets_of(lengths)
+    return np.repeat(offsets[rows] - chosen[:-1], lengths) + np.arange(chosen[-1]), chosen
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    """Sentence `s` is `ids[offsets[s]:offsets[s + 1]]`. Checked here, because kernels check nothing."""
+
+    ids: Ids
+    offsets: Ints
+
+    def __post_init__(self) -> None:
+        if self.ids.dtype != np.int32 or self.offsets.dtype != np.int64:
+            raise TypeError("Ragged needs int32 ids and int64 offsets")
+        if self.offsets[0] != 0 or self.offsets[-1] != len(self.ids) or (self.lengths < 0).any():
+            raise ValueError("offsets must rise from 0 to the number of ids")
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[int]]) -> Self:
+        offsets = offsets_of(np.fromiter(map(len, sentences), np.int64, len(sentences)))
+        return cls(np.fromiter(chain.from_iterable(sentences), np.int32, offsets[-1]), offsets)
+
+    @classmethod
+    def join(cls, parts: Sequence["Ragged"]) -> Self:
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(np.concatenate([part.ids for part in parts]), offsets_of(lengths))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, sentence: int) -> Ids:
+        return self.ids[self.offsets[sentence] : self.offsets[sentence + 1]]
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @property
+    def rows(self) -> Ints:
+        """The sentence that each token belongs to."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def take(self, rows: Ints) -> "Ragged":
+        positions, offsets = select_runs(self.offsets, rows)
+        return Ragged(self.ids[positions], offsets)
+
+    def recode(self, table: Ids) -> "Ragged":
+        """The same sentences with each id replaced by `table[id]`."""
+        return Ragged(table[self.ids], self.offsets)
