@@ -1,0 +1,30 @@
+"""A test set with system outputs: parallel lists of segments."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtwhy.arrays import Ints
+
+
+@dataclass(frozen=True)
+class TestSet:
+    """Every list has one entry per segment. A blank reference is absent on that line."""
+
+    source: list[str] | None
+    references: dict[str, list[str]]
+    outputs: dict[str, list[str]]
+    domains: list[str] | None = None
+    documents: list[str] | None = None
+
+    def __len__(self) -> int:
+        return len(next(iter(self.outputs.values())))
+
+    @property
+    def units(self) -> Ints:
+        """For each segment, the number of its document if documents are known, or else its own."""
+        if self.documents is None:
+            return np.arange(len(self))
+        numbers: dict[tuple[str, str], int] = {}
+        names = zip(self.domains or self.documents, self.documents, strict=True)
+        return np.array([numbers.setdefault(name, len(numbers)) for name in names])

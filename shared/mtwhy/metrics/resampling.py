@@ -1,0 +1,53 @@
+"""Bootstrap intervals as weighted sums of per-segment statistics."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mtwhy.arrays import Floats, Ints
+from mtwhy.results.base import Estimate
+
+# Beyond this many units, neighbours are resampled together: the variance is the same, the work bounded.
+MAX_UNITS = 4000
+
+
+class Resampler:
+    """Draws whole units (documents, or else segments) with replacement.
+
+    Every use of one resampler sees the same draws, so differences between its samples are paired.
+    """
+
+    def __init__(self, units: Ints, resamples: int = 1000, seed: int = 12345) -> None:
+        """`units[s]` is the unit of segment `s`; any integers will do."""
+        distinct, dense = np.unique(units, return_inverse=True)
+        self.count = min(len(distinct), MAX_UNITS)
+        self.units = dense * self.count // max(len(distinct), 1)
+        self.resamples, self.seed = resamples, seed
+
+    def within(self, segments: Ints) -> "Resampler":
+        """A resampler for statistics of these segments only."""
+        return Resampler(self.units[segments], self.resamples, self.seed)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How often each unit is drawn: shape (1 + resamples, units). Row 0 is the test set as it is."""
+        draws = np.random.default_rng(self.seed).integers(self.count, size=(self.resamples, self.count))
+        draws += np.arange(self.resamples)[:, None] * self.count
+        counts = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
+        return np.vstack([np.ones(self.count), counts])
+
+    def by_unit(self, statistics: Floats, segments: Ints | None = None) -> Floats:
+        """Sums rows (one per segment, or per entry of `segments`) by unit: shape (units, k)."""
+        units = self.units if segments is None else self.units[segments]
+        return np.column_stack([np.bincount(units, column, self.count) for column in statistics.T])
+
+    def totals(self, statistics: Floats, segments: Ints | None = None) -> Floats:
+        """Summed rows, shape (1 + resamples, k): the real totals, then each resample's."""
+        return self.weights @ self.by_unit(statistics, segments)
+
+
+def estimate(samples: Floats) -> Estimate:
+    """From a figure computed on each row of `Resampler.totals`: its value and percentile interval."""
+    drawn = np.sort(samples[1:])
+    tail = len(drawn) // 40
+    return Estimate(value=float(samples[0]), low=float(drawn[tail]), high=float(drawn[-1 - tail]))

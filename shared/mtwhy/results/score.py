@@ -1,0 +1,73 @@
+"""The result of `score`, which `explain` extends."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from mtwhy.results.base import Estimate, Record
+from mtwhy.results.checks import Check
+
+
+class MetricInfo(Record):
+    name: str
+    label: str
+    signature: str
+    higher_is_better: bool
+
+
+class TestSetInfo(Record):
+    segments: int
+    documents: int | None
+    """How many documents the intervals resample; None if they resample segments."""
+    domains: dict[str, int]
+    """Segments per domain."""
+    references: list[str]
+    source_language: str | None
+    target_language: str | None
+
+
+class Score(Estimate):
+    difference: Estimate | None = None
+    """This system's score minus the baseline's. None for the baseline."""
+    p_value: float | None = None
+    """Of the paired test against the baseline, corrected for the number of systems."""
+    significant: bool = False
+
+
+class SystemScores(Record):
+    name: str
+    scores: dict[str, Score]
+    """By metric."""
+    domains: dict[str, dict[str, Score]]
+    """By domain, then metric."""
+
+
+class Segments(Record):
+    """One entry per line of the test set in each list."""
+
+    source: list[str] | None
+    references: dict[str, list[str]]
+    domains: list[str] | None
+    documents: list[str] | None
+    outputs: dict[str, list[str]]
+    scores: dict[str, dict[str, list[float | None]]]
+    """By system, then metric."""
+    causes: dict[str, list[str]] = {}
+    """By system: the cause that moves the first metric most in each segment, or an empty string."""
+
+
+class Scores(Record):
+    format_version: Literal[1] = 1
+    baseline: str
+    test_set: TestSetInfo
+    metrics: list[MetricInfo]
+    """The first ranks the systems."""
+    systems: Sequence[SystemScores]
+    """In the order given."""
+    ranking: list[str]
+    """System names, best first."""
+    checks: list[Check]
+    """Most serious first."""
+    notes: list[str]
+    """What the reader should know of how the input was treated."""
+    segments: Segments | None = None
+    """Written to segments.tsv, and left out of result.json."""
