@@ -1,0 +1,56 @@
+"""What the benchmarks share: where the data is, how to time things, how to print a table."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+DATA = Path(os.environ.get("MTWHY_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float
+    wall: float
+    megabytes: float
+
+
+def program(name: str) -> Path:
+    """A command installed beside this Python."""
+    return Path(sys.executable).with_name(name)
+
+
+def command_cost(command: Sequence[object], **environment: str) -> Cost:
+    """Runs a command with an empty store, and measures it with its children."""
+    with tempfile.TemporaryDirectory() as store, tempfile.TemporaryFile() as log:
+        started = time.perf_counter()
+        variables = {**os.environ, "MTWHY_STORE": store, **environment}
+        process = subprocess.Popen([str(word) for word in command], env=variables, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        if status:
+            log.seek(0)
+            raise RuntimeError(f"{command[0]} failed:\n{log.read().decode()[-2000:]}")
+    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The least CPU time that `work` takes in this process."""
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        work()
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints Markdown, each row as soon as it is measured."""
+    print("| " + " | ".join(header) + " |\n|" + "---|" * len(header))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print()
