@@ -1,0 +1,36 @@
+"""Cuts parallel text so that the aligner's memory is bounded whatever the corpus or the line."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from mtwhy.text.ragged import Ragged, offsets_of
+
+PAIR_CELLS = 1600**2
+BLOCK_CELLS = 2**21
+
+
+def cut_long_pairs(source: Ragged, target: Ragged) -> tuple[Ragged, Ragged]:
+    """The same tokens, with each pair of over PAIR_CELLS cells cut into equal pieces along its diagonal."""
+    pieces = np.maximum(np.ceil(np.sqrt(source.lengths * target.lengths / PAIR_CELLS)), 1).astype(np.int64)
+    pairs = np.repeat(np.arange(len(source)), pieces)
+    ranks = np.arange(len(pairs)) - offsets_of(pieces)[pairs]
+
+    def cut(text: Ragged) -> Ragged:
+        starts = text.offsets[pairs] + text.lengths[pairs] * ranks // pieces[pairs]
+        return Ragged(text.ids, np.append(starts, len(text.ids)))
+
+    return cut(source), cut(target)
+
+
+def blocks(source: Ragged, target: Ragged, cells: int = BLOCK_CELLS) -> Iterator[tuple[Ragged, Ragged]]:
+    """Runs of consecutive pairs with about this many cells; at least one run, even if it is empty."""
+    numbers = offsets_of(source.lengths * target.lengths)[:-1] // cells
+    for start, stop in pairwise([0, *np.flatnonzero(np.diff(numbers)) + 1, len(source)]):
+        yield _sentences(source, start, stop), _sentences(target, start, stop)
+
+
+def _sentences(text: Ragged, start: int, stop: int) -> Ragged:
+    offsets = text.offsets[start : stop + 1]
+    return Ragged(text.ids[offsets[0] : offsets[-1]], offsets - offsets[0])
