@@ -1,0 +1,246 @@
+"""Word edit distance, plain or with Tercom's shifts, on bit vectors (Myers 1999; Hyyrö 2003).
+
+Row i of the table holds the distances from the first i output words to each prefix of the reference.
+It is stored as the distance at its left edge, then two integers for each block of 64 columns, whose
+bits say where the distance rises and where it falls.
+
+sacreBLEU fills only a beam round the diagonal. Denying matches outside the beam gives the same
+distances inside it, since a path without matches gains nothing by leaving. So a row needs only the
+one or two blocks that cover the beam.
+"""
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtwhy.arrays import Ids, Ints
+from mtwhy.kernel import kernel
+from mtwhy.text.ragged import Ragged
+
+Bits: TypeAlias = NDArray[np.uint64]
+
+# The limits of sacreBLEU's search, which are part of the metric's definition.
+_BEAM = 25
+_MAX_SHIFT_WORDS = 10
+_MAX_SHIFT_DISTANCE = 50
+_MAX_CANDIDATES = 1000
+
+_ZERO, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+# The columns of `beam`: a row's first cell, the cell after its last, and its first block.
+_LOW, _HIGH, _BLOCK = 0, 1, 2
+
+
+def count_edits(text: Ragged, outputs: Ints, references: Ints, shifts: bool) -> Ints:
+    """Edits from row `outputs[i]` to row `references[i]`: TER's with `shifts`, or else Levenshtein's."""
+    if len(outputs) != len(references):
+        raise ValueError(f"{len(outputs)} outputs but {len(references)} references")
+    offsets = text.offsets
+    spans = np.column_stack(
+        [offsets[outputs], offsets[outputs + 1], offsets[references], offsets[references + 1]]
+    )
+    edits = np.empty(len(outputs), np.int64)
+    _count_edits(text.ids, spans, shifts, np.zeros(text.ids.max(initial=0) + 1, np.int32), edits)
+    return edits
+
+
+@kernel
+def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints) -> None:
+    for pair in range(len(spans)):
+        start, first = spans[pair, 0], spans[pair, 2]
+        n, m = spans[pair, 1] - start, spans[pair, 3] - first
+        if n == 0 or m == 0:
+            edits[pair] = n + m
+            continue
+        # Words are renumbered within the pair; 0 is any word that the reference lacks.
+        words, reference, distinct = np.empty(n, np.int64), np.empty(m, np.int64), 0
+        for j in range(m):
+            if numbers[ids[first + j]] == 0:
+                distinct += 1
+                numbers[ids[first + j]] = distinct
+            reference[j] = numbers[ids[first + j]]
+        for i in range(n):
+            words[i] = numbers[ids[start + i]]
+        blocks = (m + 63) >> 6
+        places = np.zeros((distinct + 1, blocks), np.uint64)
+        for j in range(m):
+            numbers[ids[first + j]] = 0
+            places[reference[j], j >> 6] |= _ONE << np.uint64(j & 63)
+
+        slope = m / n
+        width = _BEAM if slope / 2 <= _BEAM else math.ceil(slope / 2 + _BEAM)
+        width = width if shifts else m + 1
+        kept = min(blocks, (2 * width + 126) >> 6)
+        beam = np.empty((n + 1, 3), np.int64)
+        for i in range(n + 1):
+            diagonal = math.floor(i * slope)
+            beam[i, _LOW], beam[i, _HIGH] = max(0, diagonal - width), min(m + 1, diagonal + width)
+            beam[i, _BLOCK] = min(max(beam[i, _LOW] - 1, 0) >> 6, blocks - kept)
+        beam[0, _HIGH] = beam[n, _HIGH] = m + 1
+        # Shifts need the whole table and a spare row to try them in.
+        rows = np.zeros((n + 2 if shifts else 1, 1 + 2 * kept), np.uint64)
+        for block in range(kept):
+            rows[0, 1 + 2 * block] = _ALL
+        if shifts:
+            edits[pair] = _shift_greedily(words, reference, places, beam, rows)
+        else:
+            for i in range(n):
+                _advance(rows, 0, 0, places, words[i], beam, i)
+            edits[pair] = _distance(rows, 0, m)
+
+
+@kernel
+def _popcount(bits: np.uint64) -> int:
+    """LLVM turns this loop into one instruction."""
+    count = 0
+    while bits:
+        bits &= bits - _ONE
+        count += 1
+    return count
+
+
+@kernel
+def _lowest(count: int) -> np.uint64:
+    """The `count` lowest bits, for any count."""
+    return _ALL if count >= 64 else (_ONE << np.uint64(max(count, 0))) - _ONE
+
+
+@kernel
+def _distance(rows: Bits, row: int, column: int) -> int:
+    """The distance in a stored row, `column` cells from its left edge."""
+    distance = np.int64(rows[row, 0])
+    for block in range(rows.shape[1] >> 1):
+        before = _lowest(column - 64 * block)
+        distance += _popcount(rows[row, 1 + 2 * block] & before) - _popcount(
+            rows[row, 2 + 2 * block] & before
+        )
+    return distance
+
+
+@kernel
+def _advance(rows: Bits, source: int, target: int, places: Bits, word: int, beam: Ints, i: int) -> None:
+    """From row i of the table, stored at `source`, computes row i + 1 at `target`, which may be the same."""
+    kept, first = rows.shape[1] >> 1, beam[i + 1, _BLOCK]
+    dropped = first - beam[i, _BLOCK]
+    rows[target, 0] = (
+        np.uint64(_distance(rows, source, 64 * dropped)) if dropped else rows[source, 0]
+    ) + _ONE
+    # A match steps from one cell of the beam to another.
+    low, high = max(beam[i, _LOW], beam[i + 1, _LOW] - 1), min(beam[i, _HIGH], beam[i + 1, _HIGH] - 1)
+    carry_up, carry_down = _ONE, _ZERO
+    for block in range(kept):
+        rises, falls = _ALL, _ZERO
+        if block + dropped < kept:
+            rises, falls = rows[source, 1 + 2 * (block + dropped)], rows[source, 2 + 2 * (block + dropped)]
+        edge = 64 * (first + block)
+        equal = (places[word, first + block] & _lowest(high - edge) & ~_lowest(low - edge)) | carry_down
+        level = (((equal & rises) + rises) ^ rises) | equal | falls
+        up, down = falls | ~(level | rises), rises & level
+        up, carry_up = (up << _ONE) | carry_up, up >> np.uint64(63)
+        down, carry_down = (down << _ONE) | carry_down, down >> np.uint64(63)
+        rows[target, 1 + 2 * block], rows[target, 2 + 2 * block] = down | ~(level | up), up & level
+
+
+@kernel
+def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> int:
+    """Returns the distance, and fills `path`. Its rows give, for a position:
+
+    0. how many output words the cheapest path has used when it reaches that reference position;
+    1. the first output word from there on that it does not match;
+    2. the same for the reference.
+    """
+    i, j = len(words), len(reference)
+    total = here = _distance(rows, i, j - 64 * beam[i, _BLOCK])
+    path[0, 0], path[1, i], path[2, j] = 0, i, j
+    while i > 0 or j > 0:
+        uses_word, uses_reference, cost = i > 0 and j == 0, j > 0, 1
+        if i > 0 and j > 0:
+            low, high, column = beam[i - 1, _LOW], beam[i - 1, _HIGH], j - 64 * beam[i - 1, _BLOCK]
+            differs = 1 if words[i - 1] != reference[j - 1] else 0
+            if low < j <= high and _distance(rows, i - 1, column - 1) + differs == here:
+                uses_word, cost = True, differs
+            elif j < high and _distance(rows, i - 1, column) + 1 == here:
+                uses_word, uses_reference = True, False
+        here -= cost
+        if uses_reference:
+            path[0, j] = i
+            j -= 1
+            path[2, j] = j if cost else path[2, j + 1]
+        if uses_word:
+            i -= 1
+            path[1, i] = i if cost else path[1, i + 1]
+    return total
+
+
+@kernel
+def _gain(words: Ints, low: int, cut: int, high: int, places: Bits, beam: Ints, rows: Bits, m: int) -> int:
+    """How many edits are saved by swapping `words[low:cut]` with `words[cut:high]`."""
+    n = len(words)
+    source, spare = low, n + 1
+    for i in range(low, n):
+        moved = i + cut - low
+        word = words[i if i >= high else moved if moved < high else moved - (high - low)]
+        _advance(rows, source, spare, places, word, beam, i)
+        source = spare
+        if i + 1 >= high:
+            # Once the row has its old shape again, the rest of the table differs by a constant.
+            changed = _ZERO
+            for k in range(1, rows.shape[1]):
+                changed |= rows[spare, k] ^ rows[i + 1, k]
+            if not changed:
+                return np.int64(rows[i + 1, 0]) - np.int64(rows[spare, 0])
+    column = m - 64 * beam[n, _BLOCK]
+    return _distance(rows, n, column) - _distance(rows, spare, column)
+
+
+@kernel
+def _shift_greedily(words: Ints, reference: Ints, places: Bits, beam: Ints, rows: Bits) -> int:
+    """Makes the best shift until none helps (Snover et al. 2006); returns shifts plus remaining edits."""
+    n, m = len(words), len(reference)
+    path, moved = np.empty((3, max(n, m) + 1), np.int64), np.empty(n, np.int64)
+    shifts = candidates = 0
+    best_low = best_cut = best_high = np.int64(0)
+    while True:
+        for i in range(best_low, n):
+            _advance(rows, i, i + 1, places, words[i], beam, i)
+        edits = shifts + _trace(words, reference, beam, rows, path)
+        best_gain = best_length = best_start = best_target = 0
+        for start in range(n):
+            if words[start] == 0 or path[1, start] >= min(n, start + _MAX_SHIFT_WORDS):
+                continue
+            for j in range(max(0, start - _MAX_SHIFT_DISTANCE), min(m, start + _MAX_SHIFT_DISTANCE + 1)):
+                if words[start] != reference[j]:
+                    continue
+                for length in range(1, min(_MAX_SHIFT_WORDS, n - start, m - j) + 1):
+                    end = start + length
+                    if words[end - 1] != reference[j + length - 1]:
+                        break
+                    # Both phrases must hold an error, and the phrase must not be there already.
+                    if path[1, start] >= end or path[2, j] >= j + length or start < path[0, j + 1] <= end:
+                        continue
+                    for k in range(j, j + length + 1):
+                        target = path[0, k]
+                        if k > j and target == path[0, k - 1]:
+                            continue
+                        candidates += 1
+                        if candidates >= _MAX_CANDIDATES:
+                            return edits
+                        if target < start:
+                            low, cut, high = target, start, end
+                        else:
+                            low, cut, high = start, end, target if target > end else min(n, target + length)
+                        gain = _gain(words, low, cut, high, places, beam, rows, m) if cut < high else 0
+                        # Ties go to the longest phrase, then the first, then the first target.
+                        earlier = length == best_length and start == best_start and target < best_target
+                        if gain > best_gain or (gain == best_gain and (length > best_length or earlier)):
+                            best_gain, best_length, best_start, best_target = gain, length, start, target
+                            best_low, best_cut, best_high = low, cut, high
+        if best_gain == 0:
+            return edits
+        shifts += 1
+        span = best_high - best_low
+        for k in range(span):
+            moved[k] = words[best_low + (k + best_cut - best_low) % span]
+        for k in range(span):
+            words[best_low + k] = moved[k]
