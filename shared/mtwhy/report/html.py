@@ -1,0 +1,117 @@
+"""The HTML report of `explain`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from mtwhy.report.charts import Axis
+from mtwhy.report.excerpt import excerpt
+from mtwhy.report.page import render_page, sentence
+from mtwhy.results.base import Estimate
+from mtwhy.results.causes import CauseInfo, Points
+from mtwhy.results.explain import Explanation, SystemExplanation
+from mtwhy.results.regression import ValidatedModel
+from mtwhy.results.score import MetricInfo, Score
+
+MOST_DOMAINS = 24
+UNEXPLAINED = CauseInfo(
+    name="unexplained",
+    label="Unexplained",
+    definition="The part of the gap that the counts of edits do not account for.",
+    advice="",
+)
+
+
+@dataclass(frozen=True)
+class MetricView:
+    """A metric, with how to print it and the systems that have a score in it, best first."""
+
+    name: str
+    label: str
+    higher_is_better: bool
+    decimals: int
+    ranked: list[SystemExplanation]
+
+    @classmethod
+    def of(cls, metric: MetricInfo, systems: Sequence[SystemExplanation]) -> "MetricView":
+        scored = [system for system in systems if metric.name in system.scores]
+        scored.sort(key=lambda system: system.scores[metric.name].value, reverse=metric.higher_is_better)
+        # A user's own target may run from 0 to 1, as COMET does.
+        small = all(abs(system.scores[metric.name].value) <= 1 for system in scored)
+        return cls(metric.name, metric.label, metric.higher_is_better, 4 if small else 2, scored)
+
+    def scores(self) -> list[Score]:
+        return [system.scores[self.name] for system in self.ranked]
+
+    def by_domain(self, system: SystemExplanation, domains: Sequence[str]) -> dict[str, Score]:
+        return {d: system.domains[d][self.name] for d in domains if self.name in system.domains.get(d, {})}
+
+    def split_systems(self) -> list[SystemExplanation]:
+        """Those whose gap in this metric is split by cause."""
+        return [s for s in self.ranked if s.causes.get(self.name) and s.scores[self.name].difference]
+
+    def worst_first(self, parts: dict[str, Points]) -> list[tuple[str, Points]]:
+        return sorted(parts.items(), key=lambda part: part[1].points, reverse=not self.higher_is_better)
+
+
+def render_explanation(result: Explanation) -> str:
+    """The whole report as one page that needs no network."""
+    by_name = {system.name: system for system in result.systems}
+    systems = [by_name[name] for name in result.ranking]
+    position = {name: index for index, name in enumerate(result.ranking)}
+    compared = [system for system in systems if system.name != result.baseline] or systems
+    metrics = [MetricView.of(metric, systems) for metric in result.metrics]
+    causes = {cause.name: cause for cause in [*result.cause_info, *result.word_kinds]}
+    causes.setdefault(UNEXPLAINED.name, UNEXPLAINED)
+    test_set = result.test_set
+    text = excerpt(result, systems)
+
+    def dots(model: ValidatedModel) -> list[tuple[float, float, int | None]]:
+        return [(p.predicted, p.actual, position.get(p.system or "")) for p in model.predictions]
+
+    return render_page(
+        "explain.html",
+        scripts=["segments.js"],
+        data=text
+        | {
+            "systems": result.ranking,
+            "baseline": position[result.baseline],
+            "references": list(result.segments.references) if result.segments else [],
+            "languages": [test_set.source_language or "", test_set.target_language or ""],
+            "metrics": [
+                {"label": m.label, "higher": m.higher_is_better, "decimals": m.decimals} for m in metrics
+            ],
+            "causes": {cause.name: sentence(cause.label) for cause in result.cause_info},
+        },
+        result=result,
+        test_set=test_set,
+        language=test_set.target_language or "",
+        regression=result.regression,
+        systems=systems,
+        compared=compared,
+        baseline=by_name[result.baseline],
+        alone=len(systems) == 1,
+        position=position,
+        opening={"system": position[_first_named(compared, result.findings)], "metric": 0},
+        metrics=metrics,
+        causes=causes,
+        features={feature.name: feature for feature in result.regression.features},
+        domains=sorted(test_set.domains, key=test_set.domains.__getitem__, reverse=True)[:MOST_DOMAINS],
+        segments_shown=len(text["rows"]),
+        axis_of=_axis_of,
+        dots=dots,
+    )
+
+
+def _first_named(systems: Sequence[SystemExplanation], findings: Sequence[str]) -> str:
+    """The system to open on: the first that the findings speak of, or else the best."""
+    text = " ".join(findings)
+    named = [system.name for system in systems if system.name in text]
+    return min(named, key=lambda name: (text.index(name), -len(name)), default=systems[0].name)
+
+
+def _axis_of(figures: Iterable[Estimate | Points], *also: float) -> Axis:
+    """An axis with room for each figure and its interval, and for the values in `also`."""
+    values = list(also)
+    for figure in figures:
+        values += [figure.low, figure.high, figure.points if isinstance(figure, Points) else figure.value]
+    return Axis.covering(values)

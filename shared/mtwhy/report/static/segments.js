@@ -1,0 +1,221 @@
+// Examples and the side-by-side view, drawn from the data that excerpt.py makes.
+
+const PAGE_SIZE = 10;
+const FIRST_EXAMPLES = 3;
+const LARGEST_DIFF = 25e6; // cells of the table; two lines of 5,000 words
+const ALONE = DATA.systems.length === 1;
+const [SOURCE_LANGUAGE, TARGET_LANGUAGE] = DATA.languages;
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]`;
+const WORD = new RegExp(String.raw`(?:(?!${UNSPACED})[\p{L}\p{M}\p{N}\u200c\u200d])+|\S[\p{M}\p{Emoji_Modifier}]*(?:\u200d\S\p{M}*)*`, "gu");
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/gu;
+
+const figure = (value, decimals, signDisplay = "negative") =>
+  value
+    .toLocaleString("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals, signDisplay })
+    .replace("-", "−");
+const countOf = (text, pattern) => text.match(pattern)?.length ?? 0;
+
+/** A labelled text. Marks are [start, end, class] in UTF-16 units. */
+function textBlock(label, text, language, marks = [], className = "") {
+  // Left to itself, a browser lays out an Arabic sentence that opens with a Latin name left to right.
+  const dir = 2 * countOf(text, RIGHT_TO_LEFT) > countOf(text, /\p{L}/gu) ? "rtl" : "auto";
+  const pieces = [];
+  let done = 0;
+  for (const [start, end, kind = ""] of joined(text, marks)) {
+    pieces.push(text.slice(done, start), element("mark", { className: kind }, text.slice(start, end)));
+    done = end;
+  }
+  pieces.push(text.slice(done));
+  return element(
+    "div",
+    { className },
+    element("small", {}, label),
+    element("p", { dir, lang: language }, text.trim() ? pieces : []),
+  );
+}
+
+/** Marks in order, with those that overlap, or are alike and have only spaces between them, made one. */
+function joined(text, marks) {
+  const runs = [];
+  for (const [start, end, kind] of [...marks].sort((a, b) => a[0] - b[0])) {
+    const last = runs.at(-1);
+    if (last && (start < last[1] || (kind === last[2] && !text.slice(last[1], start).trim()))) {
+      last[1] = Math.max(last[1], end);
+    } else if (end > start) {
+      runs.push([start, end, kind]);
+    }
+  }
+  return runs;
+}
+
+/** Results count code points, and JavaScript strings UTF-16 units. */
+function inUnits(text, spans) {
+  const offsets = [0];
+  for (const character of text) offsets.push(offsets.at(-1) + character.length);
+  return spans.map((span) => span.map((point) => offsets[point]));
+}
+
+/** The words of each text that lie outside their longest common subsequence. */
+function differences(first, second) {
+  const [a, b] = [first, second].map((text) => [...text.matchAll(WORD)]);
+  const width = b.length + 1;
+  if (a.length * width > LARGEST_DIFF) return [[], []];
+  const common = new Uint16Array((a.length + 1) * width);
+  for (let i = a.length - 1; i >= 0; i--) {
+    for (let j = b.length - 1; j >= 0; j--) {
+      const at = i * width + j;
+      common[at] = a[i][0] === b[j][0] ? common[at + width + 1] + 1 : Math.max(common[at + width], common[at + 1]);
+    }
+  }
+  const only = [[], []];
+  let [i, j] = [0, 0];
+  while (i < a.length && j < b.length) {
+    if (a[i][0] === b[j][0]) [i, j] = [i + 1, j + 1];
+    else if (common[(i + 1) * width + j] >= common[i * width + j + 1]) only[0].push(a[i++]);
+    else only[1].push(b[j++]);
+  }
+  return [only[0].concat(a.slice(i)), only[1].concat(b.slice(j))];
+}
+
+const card = (heading, blocks, id) =>
+  element("article", id ? { id } : {}, element("p", { className: "heading" }, heading), blocks);
+
+// Examples
+
+function exampleCard({ line, points, texts, spans }, system) {
+  const [source, reference, baseline, output] = texts.map((position) => DATA.texts[position]);
+  const { label, decimals } = DATA.metrics[0];
+  const heading = [element("a", { href: `#line-${line}` }, `Line ${line}`)];
+  const blocks = [
+    textBlock("Source", source, SOURCE_LANGUAGE, inUnits(source, spans[0]), "given"),
+    textBlock("Reference", reference, TARGET_LANGUAGE, [], "given"),
+  ];
+  if (!ALONE) {
+    heading.push(element("span", {}, `${figure(points, decimals + 1, "exceptZero")} ${label}`));
+    blocks.push(textBlock(`${DATA.systems[DATA.baseline]} (baseline)`, baseline, TARGET_LANGUAGE, inUnits(baseline, spans[1])));
+  }
+  blocks.push(textBlock(DATA.systems[system], output, TARGET_LANGUAGE, inUnits(output, spans[2])));
+  return card(heading, blocks);
+}
+
+function showExamples() {
+  const system = chosen("system");
+  for (const cause of all(`[data-system="${system}"] [data-examples]`)) {
+    const examples = DATA.examples[system][cause.dataset.examples];
+    const list = cause.querySelector(".cards");
+    const show = (count) => list.replaceChildren(...examples.slice(0, count).map((entry) => exampleCard(entry, system)));
+    show(FIRST_EXAMPLES);
+    if (examples.length > FIRST_EXAMPLES) {
+      list.append(element("button", { onclick: () => show(examples.length) }, `Show all ${examples.length}`));
+    }
+  }
+}
+
+// Segments
+
+const filters = document.getElementById("filters");
+const segmentList = document.getElementById("segment-list");
+const [previous, next] = ["previous", "next"].map((id) => document.getElementById(id));
+let matching = [];
+let page = 0;
+
+const sourceOf = (row) => DATA.texts[row.texts[0]];
+const referencesOf = (row) => DATA.references.map((_, index) => DATA.texts[row.texts[1 + index]]);
+const outputOf = (row, system) => DATA.texts[row.texts[1 + DATA.references.length + system]];
+
+function segmentCard(row) {
+  const system = chosen("system");
+  const scores = row.scores[chosen("metric")];
+  const { label, decimals } = DATA.metrics[chosen("metric")];
+  const scored = (index, role = "") =>
+    `${DATA.systems[index]}${role}\u200e · ${scores[index] === null ? "no" : figure(scores[index], decimals)} ${label}`;
+  const references = referencesOf(row);
+  const [other, output] = [ALONE ? references[0] : outputOf(row, DATA.baseline), outputOf(row, system)];
+  const wanted = new Set(ALONE ? [] : references.join(" ").match(WORD));
+  const [otherMarks, outputMarks] = differences(other, output).map((words) =>
+    words.map((word) => [word.index, word.index + word[0].length, wanted.has(word[0]) ? "hit" : ""]),
+  );
+  const referenceBlock = (text, index) => {
+    const name = references.length > 1 ? `Reference ${DATA.references[index]}` : "Reference";
+    return textBlock(name, text, TARGET_LANGUAGE, ALONE && index === 0 ? otherMarks : []);
+  };
+  const blocks = [
+    textBlock("Source", sourceOf(row), SOURCE_LANGUAGE, [], "given"),
+    element("div", { className: "given" }, references.map(referenceBlock)),
+    ALONE ? [] : textBlock(scored(DATA.baseline, " (baseline)"), other, TARGET_LANGUAGE, otherMarks),
+    textBlock(scored(system), output, TARGET_LANGUAGE, outputMarks),
+  ];
+  const tags = [`Line ${row.line}`, row.domain, DATA.causes[row.causes[system]]].filter(Boolean);
+  return card(tags.map((tag) => element("span", {}, tag)), blocks.flat(), `line-${row.line}`);
+}
+
+/** What each order sorts by, smallest first; null where a score is missing. */
+function sortKey(row, order) {
+  const scores = row.scores[chosen("metric")];
+  const sign = DATA.metrics[chosen("metric")].higher ? 1 : -1;
+  const [own, base] = [scores[chosen("system")], scores[DATA.baseline]];
+  if (order === "line") return row.line;
+  if (order === "longest") return -sourceOf(row).length;
+  if (order === "worst" || order === "best") return own === null ? null : (order === "worst" ? sign : -sign) * own;
+  return own === null || base === null ? null : (order === "loss" ? sign : -sign) * (own - base);
+}
+
+function findSegments() {
+  const { search, domain, cause, order } = Object.fromEntries(new FormData(filters));
+  const system = chosen("system");
+  const needle = search.trim().toLowerCase();
+  const mentions = (row) =>
+    [sourceOf(row), ...referencesOf(row), outputOf(row, DATA.baseline), outputOf(row, system)].some((text) =>
+      text.toLowerCase().includes(needle),
+    );
+  matching = DATA.rows
+    .filter((row) => (!domain || row.domain === domain) && (!cause || row.causes[system] === cause) && mentions(row))
+    .map((row) => [sortKey(row, order) ?? Number.MAX_VALUE, row])
+    .sort((a, b) => a[0] - b[0])
+    .map(([, row]) => row);
+  showPage(0);
+}
+
+function showPage(number) {
+  page = number;
+  const first = page * PAGE_SIZE;
+  const rows = matching.slice(first, first + PAGE_SIZE);
+  segmentList.replaceChildren(...rows.map(segmentCard));
+  document.getElementById("segment-count").textContent = rows.length
+    ? `${figure(first + 1, 0)}–${figure(first + rows.length, 0)} of ${figure(matching.length, 0)}`
+    : "No segment matches";
+  previous.disabled = page === 0;
+  next.disabled = first + PAGE_SIZE >= matching.length;
+}
+
+/** Puts the line that a #line-N address names on the page, for the browser to scroll to. */
+function revealLine(address) {
+  const line = Number(address?.match(/^#line-(\d+)$/)?.[1]);
+  if (!line) return;
+  filters.reset();
+  filters.elements.order.value = "line";
+  findSegments();
+  const index = matching.findIndex((row) => row.line === line);
+  if (index >= 0) return showPage(Math.floor(index / PAGE_SIZE));
+  const apology = `Line ${line} is not on this page. It is in segments.tsv.`;
+  segmentList.prepend(element("p", { id: `line-${line}`, className: "note" }, apology));
+}
+
+for (const domain of new Set(DATA.rows.map((row) => row.domain).filter(Boolean))) {
+  filters.elements.domain.add(new Option(domain, domain));
+}
+for (const [name, label] of Object.entries(DATA.causes)) filters.elements.cause.add(new Option(label, name));
+for (const [button, step] of [[previous, -1], [next, 1]]) {
+  button.addEventListener("click", () => {
+    showPage(page + step);
+    filters.scrollIntoView();
+  });
+}
+filters.addEventListener("input", findSegments);
+filters.addEventListener("submit", (event) => event.preventDefault());
+selectors.system.addEventListener("change", showExamples);
+for (const select of Object.values(selectors)) select.addEventListener("change", findSegments);
+document.addEventListener("click", (event) => revealLine(event.target.closest("a")?.getAttribute("href")));
+showExamples();
+findSegments();
+revealLine(location.hash);
