@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Floats
-from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.batch import Batch
+from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.ngrams import clipped_matches, ngram_counts
 from mtwhy.metrics.tokenisers import Tokeniser
 
@@ -26,7 +26,7 @@ class Bleu(Metric):
         outputs = np.arange(len(batch.references))
         lengths, reference_lengths = text.lengths[outputs], text.lengths[batch.pair_references]
         closest = batch.best_pairs(abs(reference_lengths - lengths[batch.pair_outputs]), reference_lengths)
-        matches = clipped_matches(text, outputs, batch.references, ORDER)
+        matches, _ = clipped_matches(text, outputs, batch.references, ORDER)
         columns = [lengths, reference_lengths[closest], matches, ngram_counts(lengths, ORDER)]
         return np.column_stack(columns).astype(np.float64)
 
@@ -47,8 +47,8 @@ class Bleu(Metric):
             unmatched = matches <= 0
             if unmatched.any():
                 halving = np.where(unmatched, halving / 2, halving)
-                credit = {"exp": halving, "floor": self.smooth_value}.get(self.smooth_method, 0.0)
-                matches = np.where(unmatched, credit, matches)
+                floor = self.smooth_value if self.smooth_method == "floor" else 0.0
+                matches = np.where(unmatched, halving if self.smooth_method == "exp" else floor, matches)
             product = product * ratio(matches, ngrams, otherwise=float(effective_order))
             orders = orders + (ngrams > 0)
         brevity = np.exp(np.minimum(1 - ratio(reference_length, length), 0))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.batch import Batch
+from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.ngrams import clipped_matches, ngram_counts
 from mtwhy.metrics.tokenisers import Tokeniser
 from mtwhy.text.characters import code_points, without_spaces
@@ -33,7 +33,9 @@ class Chrf(Metric):
             _counts(batch, characters if self.whitespace else without_spaces(characters), self.char_order)
         ]
         if self.word_order:
-            words, _ = batch.tokens(Tokeniser("chrf", _split_one_mark, self.lowercase))
+            words, _ = batch.tokens(
+                Tokeniser("chrf", _split_one_mark, self.lowercase, splits_final_mark=True)
+            )
             parts.append(_counts(batch, words, self.word_order))
         pairs = np.hstack(parts).astype(np.float64)
         return pairs[batch.best_pairs(-self.score(pairs))]
@@ -59,7 +61,7 @@ def _counts(batch: Batch, text: Ragged, order: int) -> Ints:
     pairs = Ragged(batch.references.ids, np.arange(len(batch.pair_outputs) + 1))
     reference = ngram_counts(text.lengths[batch.pair_references], order)
     output = ngram_counts(text.lengths[batch.pair_outputs], order) * (reference > 0)
-    matches = clipped_matches(text, batch.pair_outputs, pairs, order)
+    matches, _ = clipped_matches(text, batch.pair_outputs, pairs, order)
     return np.stack([output, reference, matches], axis=-1).reshape(-1, 3 * order)
 
 

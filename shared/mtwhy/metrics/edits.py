@@ -85,13 +85,13 @@ def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints)
         if shifts:
             edits[pair] = _shift_greedily(words, reference, places, beam, rows)
         else:
-            for i in range(n):
-                _advance(rows, 0, 0, places, words[i], beam, i)
-            edits[pair] = _distance(rows, 0, m)
+            only = len(rows) - 1
+            _advance(rows, only, n + 1, only, words, places, beam)
+            edits[pair] = _distance(rows, only, m)
 
 
 @kernel
-def _popcount(bits: np.uint64) -> int:
+def popcount(bits: np.uint64) -> int:
     """LLVM turns this loop into one instruction."""
     count = 0
     while bits:
@@ -107,43 +107,59 @@ def _lowest(count: int) -> np.uint64:
 
 
 @kernel
-def _distance(rows: Bits, row: int, column: int) -> int:
+def _distance(rows: Bits, row: int, column: int) -> np.int64:
     """The distance in a stored row, `column` cells from its left edge."""
     distance = np.int64(rows[row, 0])
     for block in range(rows.shape[1] >> 1):
         before = _lowest(column - 64 * block)
-        distance += _popcount(rows[row, 1 + 2 * block] & before) - _popcount(
-            rows[row, 2 + 2 * block] & before
-        )
+        distance += popcount(rows[row, 1 + 2 * block] & before) - popcount(rows[row, 2 + 2 * block] & before)
     return distance
 
 
 @kernel
-def _advance(rows: Bits, source: int, target: int, places: Bits, word: int, beam: Ints, i: int) -> None:
-    """From row i of the table, stored at `source`, computes row i + 1 at `target`, which may be the same."""
-    kept, first = rows.shape[1] >> 1, beam[i + 1, _BLOCK]
-    dropped = first - beam[i, _BLOCK]
-    rows[target, 0] = (
-        np.uint64(_distance(rows, source, 64 * dropped)) if dropped else rows[source, 0]
-    ) + _ONE
-    # A match steps from one cell of the beam to another.
-    low, high = max(beam[i, _LOW], beam[i + 1, _LOW] - 1), min(beam[i, _HIGH], beam[i + 1, _HIGH] - 1)
-    carry_up, carry_down = _ONE, _ZERO
-    for block in range(kept):
-        rises, falls = _ALL, _ZERO
-        if block + dropped < kept:
-            rises, falls = rows[source, 1 + 2 * (block + dropped)], rows[source, 2 + 2 * (block + dropped)]
-        edge = 64 * (first + block)
-        equal = (places[word, first + block] & _lowest(high - edge) & ~_lowest(low - edge)) | carry_down
-        level = (((equal & rises) + rises) ^ rises) | equal | falls
-        up, down = falls | ~(level | rises), rises & level
-        up, carry_up = (up << _ONE) | carry_up, up >> np.uint64(63)
-        down, carry_down = (down << _ONE) | carry_down, down >> np.uint64(63)
-        rows[target, 1 + 2 * block], rows[target, 2 + 2 * block] = down | ~(level | up), up & level
+def _advance(rows: Bits, first: int, last: int, spare: int, words: Ints, places: Bits, beam: Ints) -> int:
+    """Computes the rows after `first`, and returns the number of the last one computed.
+
+    If `spare` is negative they are stored in place. Otherwise each overwrites that spare row, and work
+    stops at a row from `last` on that has its stored shape: the rest would differ only by a constant.
+    """
+    kept, source = rows.shape[1] >> 1, np.uint64(first)
+    for i in range(np.uint64(first), np.uint64(len(words))):
+        following = i + _ONE
+        target = following if spare < 0 else np.uint64(spare)
+        dropped = beam[following, _BLOCK] - beam[i, _BLOCK]
+        edge = rows[source, 0] + _ONE
+        for block in range(dropped):
+            edge += np.uint64(popcount(rows[source, 1 + 2 * block]) - popcount(rows[source, 2 + 2 * block]))
+        rows[target, 0] = edge
+        stored = min(following, np.uint64(len(rows) - 1))
+        # A match steps from one cell of the beam to another.
+        low = max(beam[i, _LOW], beam[following, _LOW] - 1)
+        high = min(beam[i, _HIGH], beam[following, _HIGH] - 1)
+        carry_up, carry_down, changed = _ONE, _ZERO, _ZERO
+        for block in range(kept):
+            rises, falls = _ALL, _ZERO
+            if block + dropped < kept:
+                at = np.uint64(2 * (block + dropped) + 1)
+                rises, falls = rows[source, at], rows[source, at + _ONE]
+            column = 64 * (beam[following, _BLOCK] + block)
+            inside = _lowest(high - column) & ~_lowest(low - column)
+            equal = (places[np.uint64(words[i]), np.uint64(column >> 6)] & inside) | carry_down
+            level = (((equal & rises) + rises) ^ rises) | equal | falls
+            up, down = falls | ~(level | rises), rises & level
+            up, carry_up = (up << _ONE) | carry_up, up >> np.uint64(63)
+            down, carry_down = (down << _ONE) | carry_down, down >> np.uint64(63)
+            rises, falls, at = down | ~(level | up), up & level, np.uint64(2 * block + 1)
+            changed |= (rises ^ rows[stored, at]) | (falls ^ rows[stored, at + _ONE])
+            rows[target, at], rows[target, at + _ONE] = rises, falls
+        source = target
+        if np.int64(following) >= last and not changed:
+            return int(np.int64(following))
+    return len(words)
 
 
 @kernel
-def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> int:
+def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> np.int64:
     """Returns the distance, and fills `path`. Its rows give, for a position:
 
     0. how many output words the cheapest path has used when it reaches that reference position;
@@ -174,38 +190,25 @@ def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> 
 
 
 @kernel
-def _gain(words: Ints, low: int, cut: int, high: int, places: Bits, beam: Ints, rows: Bits, m: int) -> int:
-    """How many edits are saved by swapping `words[low:cut]` with `words[cut:high]`."""
-    n = len(words)
-    source, spare = low, n + 1
-    for i in range(low, n):
-        moved = i + cut - low
-        word = words[i if i >= high else moved if moved < high else moved - (high - low)]
-        _advance(rows, source, spare, places, word, beam, i)
-        source = spare
-        if i + 1 >= high:
-            # Once the row has its old shape again, the rest of the table differs by a constant.
-            changed = _ZERO
-            for k in range(1, rows.shape[1]):
-                changed |= rows[spare, k] ^ rows[i + 1, k]
-            if not changed:
-                return np.int64(rows[i + 1, 0]) - np.int64(rows[spare, 0])
-    column = m - 64 * beam[n, _BLOCK]
-    return _distance(rows, n, column) - _distance(rows, spare, column)
+def _swap(words: Ints, low: int, cut: int, high: int, swapped: Ints) -> None:
+    """Writes `words[cut:high]`, then `words[low:cut]`, at `swapped[low:high]`."""
+    for k in range(high - cut):
+        swapped[low + k] = words[cut + k]
+    for k in range(cut - low):
+        swapped[low + high - cut + k] = words[low + k]
 
 
 @kernel
-def _shift_greedily(words: Ints, reference: Ints, places: Bits, beam: Ints, rows: Bits) -> int:
+def _shift_greedily(words: Ints, reference: Ints, places: Bits, beam: Ints, rows: Bits) -> np.int64:
     """Makes the best shift until none helps (Snover et al. 2006); returns shifts plus remaining edits."""
     n, m = len(words), len(reference)
-    path, moved = np.empty((3, max(n, m) + 1), np.int64), np.empty(n, np.int64)
+    path, trial = np.empty((3, max(n, m) + 1), np.int64), words.copy()
     shifts = candidates = 0
-    best_low = best_cut = best_high = np.int64(0)
+    best_low = best_cut = best_high = int(np.int64(0))  # a literal would have the callees compiled twice
     while True:
-        for i in range(best_low, n):
-            _advance(rows, i, i + 1, places, words[i], beam, i)
+        _advance(rows, best_low, n + 1, -n, words, places, beam)
         edits = shifts + _trace(words, reference, beam, rows, path)
-        best_gain = best_length = best_start = best_target = 0
+        best_gain, best_length, best_start, best_target = np.int64(0), 0, 0, 0
         for start in range(n):
             if words[start] == 0 or path[1, start] >= min(n, start + _MAX_SHIFT_WORDS):
                 continue
@@ -230,7 +233,14 @@ def _shift_greedily(words: Ints, reference: Ints, places: Bits, beam: Ints, rows
                             low, cut, high = target, start, end
                         else:
                             low, cut, high = start, end, target if target > end else min(n, target + length)
-                        gain = _gain(words, low, cut, high, places, beam, rows, m) if cut < high else 0
+                        if cut == high:
+                            continue
+                        _swap(words, low, cut, high, trial)
+                        row = _advance(rows, low, high, n + 1, trial, places, beam)
+                        for i in range(low, high):
+                            trial[i] = words[i]
+                        column = m - 64 * beam[row, _BLOCK]
+                        gain = _distance(rows, row, column) - _distance(rows, n + 1, column)
                         # Ties go to the longest phrase, then the first, then the first target.
                         earlier = length == best_length and start == best_start and target < best_target
                         if gain > best_gain or (gain == best_gain and (length > best_length or earlier)):
@@ -239,8 +249,6 @@ def _shift_greedily(words: Ints, reference: Ints, places: Bits, beam: Ints, rows
         if best_gain == 0:
             return edits
         shifts += 1
-        span = best_high - best_low
-        for k in range(span):
-            moved[k] = words[best_low + (k + best_cut - best_low) % span]
-        for k in range(span):
-            words[best_low + k] = moved[k]
+        _swap(words, best_low, best_cut, best_high, trial)
+        for i in range(best_low, best_high):
+            words[i] = trial[i]

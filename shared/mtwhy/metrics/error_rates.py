@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Floats
-from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.batch import Batch
 from mtwhy.metrics.edits import count_edits
+from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.tokenisers import Tokeniser
 
 

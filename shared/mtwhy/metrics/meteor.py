@@ -8,8 +8,8 @@ import regex
 
 from mtwhy.arrays import Floats, Ids, Ints
 from mtwhy.kernel import kernel
-from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.batch import Batch, Texts
+from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.tokenisers import Tokeniser
 from mtwhy.text.stems import stem_all
 from mtwhy.text.vocabulary import Vocabulary
@@ -39,7 +39,9 @@ def _normalise(text: str) -> str:
 
 def meteor_tokeniser(unspaced: bool) -> Tokeniser:
     """Lower-cases and splits much as Meteor's -norm does. Scripts without spaces go by character."""
-    return Tokeniser("norm+char" if unspaced else "norm", _normalise, True, None, not unspaced, unspaced)
+    if unspaced:
+        return Tokeniser("norm+char", _normalise, lowercase=True, keeps_words=False, splits_han=True)
+    return Tokeniser("norm", _normalise, lowercase=True, splits_final_mark=True)
 
 
 def function_words(references: Sequence[Sequence[str]], tokeniser: Tokeniser) -> list[str]:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mtwhy.arrays import Bytes, Ids, Ints
+from mtwhy.arrays import Bools, Bytes, Ids, Ints
 from mtwhy.kernel import kernel
 from mtwhy.text.ragged import Ragged
 
@@ -12,26 +12,29 @@ MAX_ORDER = 32
 
 def ngram_counts(lengths: Ints, order: int) -> Ints:
     """How many n-grams of each order, from 1, sentences of these lengths hold."""
-    return np.maximum(lengths[:, None] - np.arange(order), 0)
+    return (lengths[:, None] - np.arange(order)).clip(min=0)
 
 
-def clipped_matches(text: Ragged, outputs: Ints, references: Ragged, order: int) -> Ints:
+def clipped_matches(text: Ragged, outputs: Ints, references: Ragged, order: int) -> tuple[Ints, Bools]:
     """How many n-grams of row `outputs[i]` of the text match, shape (outputs, order).
 
-    An n-gram matches at most as often as one of the rows `references[i]` holds it.
+    An n-gram matches at most as often as one of the rows `references[i]` holds it. Also says
+    whether the n-gram that starts at each of the outputs' symbols matches, shape (order, symbols).
     """
     if len(outputs) != len(references) or not 0 < order <= MAX_ORDER:
         raise ValueError(f"each output needs its references, and the order must be from 1 to {MAX_ORDER}")
-    longest = max(text.lengths[outputs].max(initial=0), text.lengths[references.ids].max(initial=0))
+    lengths = text.lengths[outputs]
+    longest = max(lengths.max(initial=0), text.lengths[references.ids].max(initial=0))
+    flags = np.zeros((order, lengths.sum()), np.uint8)
     matches = np.zeros((len(outputs), order), np.int64)
     _clipped_matches(
-        *(text.ids, text.offsets, outputs, references.ids, references.offsets, matches),
+        *(text.ids, text.offsets, outputs, references.ids, references.offsets, matches, flags),
         places=np.zeros(text.ids.max(initial=0) + 1, np.uint64),
         found=np.empty(longest, np.uint64),
         starts=np.empty(longest, np.uint64),
-        matched=np.empty((2, order, longest), np.uint8),
+        matched=np.empty((order, longest), np.uint8),
     )
-    return matches
+    return matches, flags.view(np.bool_)
 
 
 @kernel
@@ -42,6 +45,7 @@ def _clipped_matches(
     references: Ids,
     reference_offsets: Ints,
     matches: Ints,
+    flags: Bytes,
     places: NDArray[np.uint64],
     found: NDArray[np.uint64],
     starts: NDArray[np.uint64],
@@ -55,6 +59,7 @@ def _clipped_matches(
     order = matches.shape[1]
     stride = 65 - order  # windows overlap, so that each n-gram lies wholly in one
     zero, one = np.uint64(0), np.uint64(1)
+    done = zero
     for row in range(len(outputs)):
         output = ids[offsets[outputs[row]] : offsets[outputs[row] + 1]]
         length = np.uint64(len(output))
@@ -62,7 +67,7 @@ def _clipped_matches(
             stop = offsets[references[r] + 1]
             for n in range(order):
                 for i in range(length):
-                    matched[0, n, i] = 0
+                    matched[n, i] = 0
             for window in range(offsets[references[r]], stop, stride):
                 width = min(64, stop - window)
                 for j in range(width):
@@ -80,16 +85,16 @@ def _clipped_matches(
                         where = found[k] & (places[np.uint32(output[start + shift])] >> shift)
                         starts[kept], found[kept] = start, where
                         kept += np.uint64(where != zero)
-                        claim = where & (np.uint64(matched[0, shift, start]) - one) & free
+                        claim = where & (np.uint64(matched[shift, start]) - one) & free
                         free ^= claim & (zero - claim)
-                        matched[0, shift, start] |= claim != zero
+                        matched[shift, start] |= claim != zero
                     alive = kept
                 for j in range(width):
                     places[ids[window + j]] = zero
-            earlier = np.uint8(r > reference_offsets[row])
             for n in range(order):
                 total = 0
                 for i in range(length):
-                    matched[1, n, i] = matched[0, n, i] | (matched[1, n, i] & earlier)
-                    total += matched[1, n, i]
+                    flags[n, done + i] |= matched[n, i]
+                    total += flags[n, done + i]
                 matches[row, n] = total
+        done += length

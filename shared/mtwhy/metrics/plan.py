@@ -108,12 +108,12 @@ def _reference_notes(options: MetricOptions, references: Sequence[Sequence[str]]
     blanks = np.array([[not line.strip() for line in reference] for reference in references], np.bool_)
     lacking, partial = blanks.all(axis=0), blanks.any(axis=0) & ~blanks.all(axis=0)
     notes = [
-        f"{what} on {where.sum():,} of {len(where):,} lines (the first is line {where.argmax() + 1}); {result}."
-        for what, where, result in [
-            ("A reference is blank", partial, "the other references are used there"),
-            ("There is no reference", lacking, "output there is scored against an empty sentence"),
+        f"{what} on {len(lines):,} of {blanks.shape[1]:,} lines, first on line {lines[0] + 1}; {result}."
+        for what, lines, result in [
+            ("A reference is blank", np.flatnonzero(partial), "the other references are used there"),
+            ("There is no reference", np.flatnonzero(lacking), "any output there counts as an error"),
         ]
-        if where.any()
+        if len(lines)
     ]
     if "wer" in options.metrics and len(references) > 1:
         notes.append("WER uses the first reference only; mWER uses the closest.")

@@ -7,11 +7,11 @@ import sacrebleu
 
 from mtwhy.arrays import Floats, Ints
 from mtwhy.metrics import meteor
-from mtwhy.metrics.metric import Metric
 from mtwhy.metrics.batch import Batch
 from mtwhy.metrics.bleu import Bleu
 from mtwhy.metrics.chrf import Chrf
 from mtwhy.metrics.error_rates import ErrorRate
+from mtwhy.metrics.metric import Metric
 from mtwhy.metrics.plan import MetricPlan, plan_metrics
 from mtwhy.metrics.tokenisers import bleu_tokeniser, ter_tokeniser
 from mtwhy.specs.metrics import MetricName

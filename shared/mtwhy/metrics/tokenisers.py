@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 
+import numpy as np
 import regex
 from sacrebleu.metrics import BLEU
 from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
@@ -30,10 +31,14 @@ class Tokeniser:
     needs_line: Callable[[str], bool] | None = None
     """Picks the lines that cannot be split chunk by chunk."""
     keeps_words: bool = True
-    """Whether it leaves a chunk of letters alone."""
+    """Whether it leaves a chunk of letters alone. All leave a single letter alone."""
+    splits_final_mark: bool = False
+    """Whether it splits a word from the stop, comma or the like that follows it."""
     splits_han: bool = False
     """Whether each ideograph may be treated as a chunk."""
     splits_references_twice: bool = False
+    space: str = "\t"
+    """What to put round a chunk. A plain space is slower, as sacreBLEU's patterns rewrite each one."""
 
     def split_line(self, line: str) -> str:
         line = line.lower() if self.lowercase else line
@@ -44,12 +49,21 @@ class Tokeniser:
         chunks = list(map(str.lower, chunks) if self.lowercase else chunks)
         if self.split is None:
             return chunks
-        chosen = [c for c, chunk in enumerate(chunks) if not (self.keeps_words and chunk.isalpha())]
+        words = np.fromiter(map(str.isalpha, chunks), np.bool_, len(chunks))
+        if not self.keeps_words:
+            words &= np.fromiter(map(len, chunks), np.int64, len(chunks)) == 1
+        chosen = []
+        for c in np.flatnonzero(~words).tolist():
+            word, last = chunks[c][:-1], chunks[c][-1:]
+            if self.splits_final_mark and last in ".,:;!?" and word.isalpha():
+                chunks[c] = f"{word} {last}"
+            else:
+                chosen.append(c)
         texts = [chunks[c] for c in chosen]
         taken = "".join(texts)
         mark = next(mark for mark in map(chr, count(0xF0000)) if mark not in taken)
         # The outer marks keep the first and last chunks from the edges of the line.
-        pieces = self.split(f" {mark} ".join(["", *texts, ""])).split(mark)[1:-1]
+        pieces = self.split(f"{self.space}{mark}{self.space}".join(["", *texts, ""])).split(mark)[1:-1]
         for c, piece in zip(chosen, pieces, strict=True):
             chunks[c] = piece
         return chunks
@@ -65,9 +79,9 @@ def bleu_tokeniser(name: str, lowercase: bool) -> Tokeniser:
         case "char":
             return replace(plain, keeps_words=False, splits_han=True)
         case "13a":
-            return replace(plain, needs_line=lambda line: "\n" in line)
+            return replace(plain, needs_line=lambda line: "\n" in line, splits_final_mark=True)
         case "intl":
-            return replace(plain, needs_line=_has_punctuation_at_edge)
+            return replace(plain, needs_line=_has_punctuation_at_edge, splits_final_mark=True)
         case "zh":
             return replace(plain, needs_line=_has_stop_at_edge, keeps_words=False, splits_han=True)
     return replace(plain, needs_line=lambda line: True)
@@ -89,9 +103,11 @@ def ter_tokeniser(
         not case_sensitive,
         needs_line=lambda line: "\n" in line or bool(_ODD_POSSESSIVE.search(line)),
         keeps_words=not asian_support,
+        splits_final_mark=not (asian_support or no_punct),
         splits_han=asian_support,
         # As sacreBLEU does. The second pass splits "it's" where a stop or a comma followed it.
         splits_references_twice=True,
+        space=" ",
     )
 
 

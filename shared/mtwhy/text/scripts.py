@@ -41,10 +41,15 @@ def letters_by_script(characters: Ragged) -> Ints:
     return counts[:, 2:] * _WEIGHTS
 
 
+def script_columns(script: str) -> list[int]:
+    """Which of SCRIPTS an answer of `main_script` stands for."""
+    return [_HAN, *_KANA] if script == "Japanese" else [SCRIPTS.index(script)]
+
+
 def main_script(segments: Sequence[str]) -> str | None:
     """One of SCRIPTS, or Japanese for ideographs with kana. None if there are no letters."""
-    # A sample, as the answer is the same and a corpus may be huge.
-    sample = segments[:: len(segments) // 5000 + 1]
+    # A sample is enough. Its step is odd, so that it does not keep to one of two interleaved texts.
+    sample = segments[:: len(segments) // 2000 | 1]
     letters = letters_by_script(code_points(sample)).sum(axis=0)
     kana = letters[_KANA].sum()
     letters[_HAN] += kana

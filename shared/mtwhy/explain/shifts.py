@@ -1,0 +1,116 @@
+"""Finds where one file has slipped against another that should run parallel to it."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtwhy.arrays import Floats, Ids, Ints
+from mtwhy.kernel import kernel
+from mtwhy.metrics.edits import popcount
+from mtwhy.text.ragged import Ragged
+
+MAX_SHIFT = 10
+_SKETCH_WORDS = 16
+# A pair of lines earns up to 1 for shared text and up to _LENGTH_WORTH for like lengths. Each line
+# that is paired off its place costs _SHIFT_COST, and each change of offset _CHANGE_COST.
+_LENGTH_WORTH = 0.5
+_SHIFT_COST = 0.15
+_CHANGE_COST = 2.5
+_LENGTH_TOLERANCE = 0.4  # in the log of the ratio
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Lines `start` to `stop - 1` each belong `offset` lines further on."""
+
+    start: int
+    stop: int
+    offset: int
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """Each line's length, and a 1,024-bit set of its character n-grams."""
+
+    lengths: Ints
+    bits: NDArray[np.uint64]
+
+    @classmethod
+    def of(cls, characters: Ragged) -> "Sketch":
+        bits = np.zeros((len(characters), _SKETCH_WORDS), np.uint64)
+        _sketch(characters.ids, characters.offsets, bits)
+        return cls(characters.lengths, bits)
+
+
+def find_shifts(text: Sketch, anchor: Sketch) -> list[Shift]:
+    """The stretches of `text` that fit other lines of `anchor` better. Their languages may differ."""
+    if len(text.lengths) != len(anchor.lengths):
+        raise ValueError(f"{len(text.lengths)} lines cannot be parallel to {len(anchor.lengths)}")
+    if not (text.lengths.any() and anchor.lengths.any()):
+        return []
+    offsets = np.empty(len(text.lengths), np.int64)
+    _best_offsets(text.bits, anchor.bits, _relative_sizes(text), _relative_sizes(anchor), offsets)
+    edges = [0, *(np.flatnonzero(np.diff(offsets)) + 1).tolist(), len(offsets)]
+    return [Shift(start, stop, int(offsets[start])) for start, stop in pairwise(edges) if offsets[start]]
+
+
+def _relative_sizes(text: Sketch) -> Floats:
+    """Log lengths, on a scale common to all languages. The margin forgives short lines a few characters."""
+    return np.asarray(np.log(text.lengths / text.lengths[text.lengths > 0].mean() + 0.1))
+
+
+@kernel
+def _sketch(points: Ids, offsets: Ints, bits: NDArray[np.uint64]) -> None:
+    for line in range(len(bits)):
+        window = np.uint64(0)
+        for point in points[offsets[line] : offsets[line + 1]]:
+            # The window holds four letters, or two ideographs.
+            window = (window << np.uint64(32 if point >= 0x2E80 else 16)) ^ np.uint64(point)
+            bit = (window * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(54)
+            bits[line, bit >> np.uint64(6)] |= np.uint64(1) << (bit & np.uint64(63))
+
+
+@kernel
+def _best_offsets(
+    bits: NDArray[np.uint64],
+    anchor_bits: NDArray[np.uint64],
+    sizes: Floats,
+    anchor_sizes: Floats,
+    offsets: Ints,
+) -> None:
+    """Viterbi search for the offset of each line."""
+    lines, states, size = len(bits), 2 * MAX_SHIFT + 1, 64 * _SKETCH_WORDS
+    counts = np.empty((2, lines), np.int64)
+    for line in range(lines):
+        counts[0, line] = counts[1, line] = 0
+        for k in range(_SKETCH_WORDS):
+            counts[0, line] += popcount(bits[line, k])
+            counts[1, line] += popcount(anchor_bits[line, k])
+    came_from, totals, best = np.empty((lines, states), np.int8), np.empty(states), MAX_SHIFT
+    for state in range(states):
+        totals[state] = 0.0 if state == MAX_SHIFT else -_CHANGE_COST
+    for line in range(lines):
+        previous, changed = best, totals[best] - _CHANGE_COST
+        for state in range(states):
+            came_from[line, state] = state if totals[state] >= changed else previous
+            total = max(totals[state], changed)
+            # A line that has no partner at this offset is judged in its own place.
+            other = line + state - MAX_SHIFT
+            other = other if 0 <= other < lines else line
+            own, others = counts[0, line], counts[1, other]
+            if own and others:
+                shared = 0
+                for k in range(_SKETCH_WORDS):
+                    shared += popcount(bits[line, k] & anchor_bits[other, k])
+                spread = own * (size - own) * others * (size - others)
+                correlation = (size * shared - own * others) / np.sqrt(spread + 1.0)
+                likeness = 1 - abs(sizes[line] - anchor_sizes[other]) / _LENGTH_TOLERANCE
+                total += min(max(2 * correlation, 0.0), 1.0) + _LENGTH_WORTH * max(likeness, 0.0)
+            totals[state] = total - (_SHIFT_COST if other != line and own else 0.0)
+        for state in range(states):
+            best = state if totals[state] > totals[best] else best
+    for line in range(lines - 1, -1, -1):
+        offsets[line] = best - MAX_SHIFT
+        best = came_from[line, best]
