@@ -1,6 +1,7 @@
 """The decorator for hot loops: Numba, without the GIL, behind a cache that cannot go stale."""
 
 import hashlib
+import logging
 import re
 import threading
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 from mtwhy.folders import cache_folder
 
@@ -48,3 +50,22 @@ def _fingerprint(module: str) -> str:
     source = path.read_bytes() if path.is_file() else b""
     imported = "".join(_fingerprint(name.decode()) for name in _OWN_IMPORT.findall(source))
     return hashlib.sha256(source + imported.encode()).hexdigest()[:16]
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why a first run is slow."""
+
+    said = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("mtwhy."):
+            self.said = True
+            logging.getLogger("mtwhy").warning(
+                "Compiling for this machine. This takes up to a minute, on the first run only."
+            )
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

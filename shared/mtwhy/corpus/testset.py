@@ -1,10 +1,11 @@
 """A test set with system outputs: parallel lists of segments."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from mtwhy.arrays import Ints
+from mtwhy.arrays import Bools, Ints
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,18 @@ class TestSet:
         numbers: dict[tuple[str, str], int] = {}
         names = zip(self.domains or self.documents, self.documents, strict=True)
         return np.array([numbers.setdefault(name, len(numbers)) for name in names])
+
+    @cached_property
+    def canaries(self) -> Bools:
+        """Marks the line that WMT puts in its files to detect their use in training."""
+        first_reference = next(iter(self.references.values()))
+        return np.array([segment.startswith("CANARY GUID") for segment in first_reference])
+
+    @cached_property
+    def domain_segments(self) -> dict[str, Ints]:
+        """Each domain's segments, without canaries."""
+        found: dict[str, list[int]] = {}
+        for segment, domain in enumerate(self.domains or ()):
+            if not self.canaries[segment]:
+                found.setdefault(domain, []).append(segment)
+        return {domain: np.array(segments) for domain, segments in found.items()}

@@ -7,12 +7,14 @@ import numpy as np
 from mtwhy.arrays import Floats, Ints
 from mtwhy.results.base import Estimate
 
+# With fewer documents, resampling them gives intervals that are themselves mostly noise.
+MIN_DOCUMENTS = 15
 # Beyond this many units, neighbours are resampled together: the variance is the same, the work bounded.
 MAX_UNITS = 4000
 
 
 class Resampler:
-    """Draws whole units (documents, or else segments) with replacement.
+    """Draws whole units (documents if there are enough, or else segments) with replacement.
 
     Every use of one resampler sees the same draws, so differences between its samples are paired.
     """
@@ -20,6 +22,8 @@ class Resampler:
     def __init__(self, units: Ints, resamples: int = 1000, seed: int = 12345) -> None:
         """`units[s]` is the unit of segment `s`; any integers will do."""
         distinct, dense = np.unique(units, return_inverse=True)
+        if len(distinct) < MIN_DOCUMENTS:
+            distinct = dense = np.arange(len(units))
         self.count = min(len(distinct), MAX_UNITS)
         self.units = dense * self.count // max(len(distinct), 1)
         self.resamples, self.seed = resamples, seed

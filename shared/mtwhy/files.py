@@ -1,0 +1,28 @@
+"""Writing files so that a reader, or a crash, never meets half of one."""
+
+import os
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def write_whole(contents: Mapping[Path, bytes], *, durable: bool = False) -> None:
+    """Writes every file under a temporary name, and only then gives each its own.
+
+    `durable` also waits for the disk, for what cannot be computed again after a power cut.
+    """
+    drafts = {path: path.with_name(f".{secrets.token_hex(8)}.part") for path in contents}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("xb") as file:
+                file.write(contents[path])
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()

@@ -1,0 +1,78 @@
+"""What callers give for a file (a path, or a list of segments) becomes content in the store."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from mtwhy.errors import InputError
+from mtwhy.specs.base import MAX_FILE_BYTES, Input, Spec
+from mtwhy.specs.catalog import Shape
+
+PathLike = str | os.PathLike[str]
+Text = PathLike | Iterable[str]
+"""A file's path, or its segments."""
+Texts = Text | Iterable[Text] | Mapping[str, Text]
+"""One text, several, or several by name."""
+
+AddInput = Callable[[str, bytes, str | None], Input]
+
+
+def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) -> dict[str, Any]:
+    """The options with each file replaced by the `Input` that `add` makes of its name, content and label."""
+    resolved = {name: value for name, value in options.items() if value is not None}
+    for name, field in spec.model_fields.items():
+        shape = Shape.of(field.annotation)
+        if name not in resolved or not shape.is_input:
+            continue
+        if shape.repeated or shape.count > 1:
+            texts = _several(resolved[name], name.removesuffix("s"))
+            resolved[name] = [add(*_content(text, title), label) for title, label, text in texts]
+        else:
+            resolved[name] = add(*_content(resolved[name], name), None)
+    return resolved
+
+
+def _several(texts: Any, title: str) -> list[tuple[str, str | None, Any]]:
+    """For each text: what to call it if it has no path, the name that the caller chose, and itself."""
+    if isinstance(texts, Mapping):
+        return [(str(name), str(name), text) for name, text in texts.items()]
+    if isinstance(texts, str | os.PathLike):
+        return [(title, None, texts)]
+    texts = list(texts)
+    if texts and all(isinstance(text, str) for text in texts) and not _are_paths(texts):
+        return [(title, None, texts)]
+    return [(f"{title}{number}" if len(texts) > 1 else title, None, text) for number, text in enumerate(texts, 1)]
+
+
+def _are_paths(strings: list[str]) -> bool:
+    """Whether a flat list names files, as a glob's result does. A mistyped path must not be scored as text."""
+    if not all(Path(string).suffix or os.sep in string for string in strings):
+        return all(map(os.path.isfile, strings))
+    endings = (".txt", ".gz", ".out", ".hyp", ".ref", ".tsv")
+    return any(map(os.path.isfile, strings)) or all(s.endswith(endings) and " " not in s for s in strings)
+
+
+def _content(text: Any, title: str) -> tuple[str, bytes]:
+    if isinstance(text, str | os.PathLike):
+        return _read(os.fspath(text))
+    segments = list(text)
+    for line, segment in enumerate(segments, 1):
+        if not isinstance(segment, str):
+            raise InputError(f"{title}, line {line:,}: {segment!r:.40} is not a string. Use '' for no text.")
+    # Lone surrogates pass, so that the reader refuses them with their line.
+    lines = "".join(segment.removesuffix("\n").replace("\n", " ") + "\n" for segment in segments)
+    return title, lines.encode(errors="surrogatepass")
+
+
+def _read(path: str) -> tuple[str, bytes]:
+    name = "stdin" if path == "-" else path.encode(errors="replace").decode()
+    try:
+        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {name[:300]}: {error.strerror}. Check the path.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{name} is larger than {MAX_FILE_BYTES // 2**20:,} MB. Split it into parts.")
+    return name, content

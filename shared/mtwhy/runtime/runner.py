@@ -1,0 +1,57 @@
+"""Runners compute the calls that a job asks for, unless their results are stored already."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from mtwhy.runtime.store import Store, Stored
+from mtwhy.runtime.tasks import Call, execute, find_task
+
+T = TypeVar("T")
+
+Progress = Callable[[str, int, int], None]
+"""Hears a stage's name, how many of its calls are done, and how many it has. It cancels by raising."""
+
+
+class Runner(ABC):
+    def __init__(self, store: Store, progress: Progress | None = None) -> None:
+        self.store = store
+        self.progress = progress or (lambda stage, done, total: None)
+
+    def map(self, stage: str, calls: Sequence[Call[T]]) -> list[Stored[T]]:
+        """The calls' results, in order."""
+        distinct = {call.key: call for call in calls}
+        missing = [call for key, call in distinct.items() if not self.store.has(key)]
+        done = len(distinct) - len(missing)
+        self.progress(stage, done, len(distinct))
+        for finished in self.compute(missing) if missing else ():
+            done += finished
+            self.progress(stage, done, len(distinct))
+        return [Stored(call.key, find_task(call.task).types["return"], self.store) for call in calls]
+
+    def one(self, stage: str, call: Call[T]) -> Stored[T]:
+        return self.map(stage, [call])[0]
+
+    def together(self, stage: str, *groups: Sequence[Call[Any]]) -> list[list[Stored[Any]]]:
+        """`map` over several groups at once, so that one long call leaves no worker idle."""
+        results = iter(self.map(stage, [call for group in groups for call in group]))
+        return [[next(results) for _ in group] for group in groups]
+
+    @abstractmethod
+    def compute(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
+        """Gets every call's result into the store, yielding now and then how many more have landed."""
+
+
+class LocalRunner(Runner):
+    """Threads, not processes: kernels release the GIL, and a process would load them all again."""
+
+    def __init__(self, store: Store, progress: Progress | None = None, threads: int | None = None) -> None:
+        super().__init__(store, progress)
+        self.threads = threads or -1
+
+    def compute(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
+        from joblib import Parallel, delayed
+
+        parallel = Parallel(self.threads, backend="threading", return_as="generator_unordered")
+        for _ in parallel(delayed(execute)(call, self.store) for call in calls):
+            yield 1
