@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mtwhy.arrays import Ints
 from mtwhy.text.ragged import Ragged
 
 
@@ -23,3 +24,6 @@ class Bitext:
 
     def __len__(self) -> int:
         return len(self.source)
+
+    def take(self, rows: Ints) -> "Bitext":
+        return Bitext(self.source.take(rows), self.target.take(rows), self.source_forms, self.target_forms)

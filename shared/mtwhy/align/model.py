@@ -15,13 +15,13 @@ from mtwhy.text.vocabulary import Vocabulary
 @dataclass(frozen=True)
 class AlignerSettings:
     ibm1_iterations: int = 3
-    hmm_iterations: int = 4
+    hmm_iterations: int = 3
     stem_letters: int = 4
-    same_spelling: float = 1.0
+    same_spelling: float = 0.5
     """The pseudo-count of a stem with itself."""
-    smoothing: float = 1.0
+    smoothing: float = 0.5
     """The pseudo-count that each stem spreads over the other side's stems, by their frequency."""
-    enter_null: float = 0.15
+    enter_null: float = 0.1
     stay_null: float = 0.4
 
 

@@ -24,7 +24,7 @@ vector_kernel = kernel_with(fastmath={"reassoc", "contract"})  # sums vectorise 
 class Transitions(NamedTuple):
     """How the HMM moves (Vogel, Ney and Tillmann 1996, with the NULL states of Och and Ney 2003)."""
 
-    near: tuple[np.float32, ...]
+    near: Floats32
     """Weights of the jumps -REACH..REACH, normalised over those that stay inside the sentence."""
     far: np.float32
     """The chance of landing anywhere instead, uniformly."""

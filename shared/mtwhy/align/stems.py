@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import regex
@@ -15,6 +16,7 @@ _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _PLAIN_PUNCTUATION = str.maketrans("“”„«»「」『』‘’‚。、–—", '"""""""""\'\'\'.,--')
 
 
+@lru_cache(maxsize=2**17)  # the outputs of several systems share most of their words
 def fold(form: str, letters: int) -> str:
     """The first letters, in lower case and unaccented. A number keeps all its digits and nothing else."""
     plain = form.lower()

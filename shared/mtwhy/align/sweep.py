@@ -1,6 +1,5 @@
 """One pass over a block of sentence pairs: both directions' posteriors, turned into counts or links."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from mtwhy.text.ragged import Ragged
 ONE_COUNT = 2**24
 """Counts are summed as integers, so that the order of the sum, and so threading, cannot change them."""
 _NEGLIGIBLE = 0.002
+_LINKED_SHARE = 0.8  # of the shorter sentence
 
 
 class Side(NamedTuple):
@@ -78,7 +78,7 @@ class Sweep:
     def _transitions(self, jumps: Floats) -> Transitions:
         shares, settings = (jumps / jumps.sum()).astype(np.float32), self.model.settings
         nulls = np.float32(settings.enter_null), np.float32(settings.stay_null)
-        return Transitions(tuple(shares[:-1]), shares[-1], *nulls)
+        return Transitions(shares[:-1], shares[-1], *nulls)
 
 
 @kernel
@@ -181,17 +181,23 @@ def _average(forward: Floats32, reverse: Floats32, rows: int, columns: int, mean
             mean[j] = (forward[np.uint64(j * height + i)] + row[j]) * np.float32(0.5)
 
 
-@kernel
+@vector_kernel
 def _count_all(
     forward: Floats32, reverse: Floats32, rows: int, columns: int, slots: Ids, counts: Ints
 ) -> None:
-    """Counts the geometric mean: Model 1's posteriors are so flat that their product would vanish."""
+    """Counts the product of the posteriors, scaled up: Model 1's are so flat that it would all but vanish."""
     height, width = padded(rows), padded(columns)
+    total = np.float32(0)
+    for i in range(rows):
+        row = reverse[i * width :]
+        for j in range(columns):
+            row[j] *= forward[np.uint64(j * height + i)]
+            total += row[j]
+    scale = np.float32(ONE_COUNT * min(rows, columns) * _LINKED_SHARE / total)
     for i in range(rows):
         row, row_slots = reverse[i * width :], slots[i * columns :]
         for j in range(columns):
-            agreed = math.sqrt(forward[np.uint64(j * height + i)] * row[j])
-            counts[np.uint32(row_slots[j])] += int(agreed * np.float32(ONE_COUNT))
+            counts[np.uint32(row_slots[j])] += int(row[j] * scale)
 
 
 @kernel
