@@ -92,7 +92,7 @@ def _fullest(references: list[_File]) -> _File:
 def _find_all_shifts(
     reference: _File, given: list[_File], outputs: list[_File]
 ) -> tuple[_File, dict[_File, list[Shift]]]:
-    """Compares every file with the reference, unless it is that one which is out of step."""
+    """Compares every file with the reference, or with an output if that leaves fewer files to blame."""
 
     def against(anchor: _File) -> tuple[_File, dict[_File, list[Shift]]]:
         others = (file for file in given + outputs if file is not anchor)
@@ -100,7 +100,7 @@ def _find_all_shifts(
 
     anchor, shifts = against(reference)
     suspect = next((output for output in outputs if output in shifts), None)
-    if suspect is None or 2 * len(shifts) <= len(given + outputs):
+    if suspect is None or len(shifts) < 2:
         return anchor, shifts
     return min((anchor, shifts), against(suspect), key=lambda reading: len(reading[1]))
 
