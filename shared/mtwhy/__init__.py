@@ -1,1 +1,7 @@
 """Why a machine-translation system scores as it does, and what to fix."""
+
+import mtwhy.explain  # noqa: F401
+from mtwhy.api import explain, run, save, score
+from mtwhy.errors import InputError, MtwhyError
+
+__all__ = ["InputError", "MtwhyError", "explain", "run", "save", "score"]

@@ -43,7 +43,9 @@ def _several(texts: Any, title: str) -> list[tuple[str, str | None, Any]]:
     texts = list(texts)
     if texts and all(isinstance(text, str) for text in texts) and not _are_paths(texts):
         return [(title, None, texts)]
-    return [(f"{title}{number}" if len(texts) > 1 else title, None, text) for number, text in enumerate(texts, 1)]
+    return [
+        (f"{title}{number}" if len(texts) > 1 else title, None, text) for number, text in enumerate(texts, 1)
+    ]
 
 
 def _are_paths(strings: list[str]) -> bool:

@@ -20,9 +20,13 @@ def read_documents(file: str, text: str) -> tuple[list[str], list[str]]:
     domains, documents = table.column(_DOMAIN, 0), table.column(_DOCUMENT, 1)
     for row, cells in enumerate(zip(domains, documents, strict=True)):
         if not all(cells):
-            raise table.error(row, "each row needs a domain and a document, and nothing may stand above them.")
+            raise table.error(
+                row, "each row needs a domain and a document, and nothing may stand above them."
+            )
     if len(set(domains)) > max(20, len(set(documents))):
-        raise InputError(f"{file} has more domains than documents. Put the domain first, or name the columns.")
+        raise InputError(
+            f"{file} has more domains than documents. Put the domain first, or name the columns."
+        )
     spellings: dict[str, str] = {}
     return [spellings.setdefault(domain.casefold(), domain) for domain in domains], documents
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.arrays import Ints
+from mtwhy.arrays import Floats, Ints
 from mtwhy.corpus.testset import TestSet
 
 SHARD_SEGMENTS = 1000
@@ -20,6 +20,10 @@ class Subdocuments:
 
     def __len__(self) -> int:
         return int(self.numbers.max()) + 1
+
+    def totals(self, statistics: Floats) -> Floats:
+        """Sums one row per segment into one per sub-document."""
+        return np.column_stack([np.bincount(self.numbers + 1, column)[1:] for column in statistics.T])
 
 
 def split_subdocuments(test_set: TestSet, size: int) -> Subdocuments:
@@ -39,4 +43,6 @@ def split_subdocuments(test_set: TestSet, size: int) -> Subdocuments:
 
 def shards(segments: int) -> list[slice]:
     """Ten 100-sentence sub-documents to a task, since one is less work than the message that carries it."""
-    return [slice(start, min(start + SHARD_SEGMENTS, segments)) for start in range(0, segments, SHARD_SEGMENTS)]
+    return [
+        slice(start, min(start + SHARD_SEGMENTS, segments)) for start in range(0, segments, SHARD_SEGMENTS)
+    ]

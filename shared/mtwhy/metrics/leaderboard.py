@@ -44,7 +44,9 @@ def score_systems(
                 continue
             gaps = _samples(metric, after, resampler) - _samples(metric, before, resampler)
         differences[name] = estimate(gaps)
-        p_values.append(sign_flip_p_value((after - before) @ mean_gradient(metric, before.sum(0), after.sum(0))))
+        p_values.append(
+            sign_flip_p_value((after - before) @ mean_gradient(metric, before.sum(0), after.sum(0)))
+        )
     corrected = dict(zip(differences, holm(np.array(p_values), tests).tolist(), strict=True))
     return {
         name: Score(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtwhy.arrays import Floats
 
@@ -11,6 +12,15 @@ from mtwhy.arrays import Floats
 class MeanScore:
     name: str
     higher_is_better: bool
+    signature: str = "given by the user; mean over segments"
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+    def segment_scores(self, statistics: Floats) -> NDArray[np.object_]:
+        """None where a segment has no score."""
+        return np.where(statistics[:, 1] > 0, statistics[:, 0].astype(object), np.array(None))
 
     def score(self, totals: Floats) -> Floats:
         return totals[..., 0] / np.where(totals[..., 1] > 0, totals[..., 1], 1.0)

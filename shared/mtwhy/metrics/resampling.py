@@ -1,5 +1,6 @@
 """Bootstrap intervals as weighted sums of per-segment statistics."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,20 +14,29 @@ MIN_DOCUMENTS = 15
 MAX_UNITS = 4000
 
 
+@dataclass(frozen=True, eq=False)
 class Resampler:
     """Draws whole units (documents if there are enough, or else segments) with replacement.
 
     Every use of one resampler sees the same draws, so differences between its samples are paired.
     """
 
-    def __init__(self, units: Ints, resamples: int = 1000, seed: int = 12345) -> None:
-        """`units[s]` is the unit of segment `s`; any integers will do."""
-        distinct, dense = np.unique(units, return_inverse=True)
+    documents: Ints
+    """The document of each segment; any integers will do."""
+    resamples: int = 1000
+    seed: int = 12345
+
+    @cached_property
+    def units(self) -> Ints:
+        """The unit of each segment, from 0."""
+        distinct, dense = np.unique(self.documents, return_inverse=True)
         if len(distinct) < MIN_DOCUMENTS:
-            distinct = dense = np.arange(len(units))
-        self.count = min(len(distinct), MAX_UNITS)
-        self.units = dense * self.count // max(len(distinct), 1)
-        self.resamples, self.seed = resamples, seed
+            distinct = dense = np.arange(len(self.documents))
+        return dense * min(len(distinct), MAX_UNITS) // max(len(distinct), 1)
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.units.max(initial=-1)) + 1
 
     def within(self, segments: Ints) -> "Resampler":
         """A resampler for statistics of these segments only."""

@@ -41,7 +41,9 @@ def sign_flip_p_value(shares: Floats) -> float:
     if total < 1.0:
         return math.erfc(total / math.sqrt(2))
     # The observed signs are one of the outcomes, and at the edge the approximation forgets them.
-    return min(1.0, 2 * _saddlepoint_tail(sizes, min(total, sizes.sum() - sizes.min())) + 0.5 ** (len(sizes) - 1))
+    return min(
+        1.0, 2 * _saddlepoint_tail(sizes, min(total, sizes.sum() - sizes.min())) + 0.5 ** (len(sizes) - 1)
+    )
 
 
 def _saddlepoint_tail(sizes: Floats, total: float) -> float:

@@ -74,7 +74,9 @@ class Store:
             raise
         except msgspec.DecodeError:
             path.unlink(missing_ok=True)
-            raise MtwhyError("A stored result was damaged, and has been removed. Run the job again.") from None
+            raise MtwhyError(
+                "A stored result was damaged, and has been removed. Run the job again."
+            ) from None
         self._remember(key, value, len(data))
         return value
 

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+MAX_FILE_BYTES = 2**30
+
 
 class Spec(BaseModel):
     """The one statement of some options: names, defaults, limits and help (each field's docstring)."""

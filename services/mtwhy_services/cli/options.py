@@ -1,0 +1,65 @@
+"""A spec's fields as command-line options."""
+
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from mtwhy.specs.base import Flags, Positional, Spec
+from mtwhy.specs.catalog import Shape
+
+
+def parameters(spec: type[Spec]) -> list[click.Parameter]:
+    """Files first, as they are what every user needs."""
+    fields = sorted(spec.model_fields.items(), key=lambda item: not Shape.of(item[1].annotation).is_input)
+    return [_parameter(name, field) for name, field in fields]
+
+
+def arguments_help(spec: type[Spec]) -> str:
+    return "\n\n".join(
+        f"{name.upper()}: {f.description}" for name, f in spec.model_fields.items() if _positional(f)
+    )
+
+
+def given_options(spec: type[Spec], values: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user gave; the spec has the defaults. A list may be written with commas."""
+    given = {name: value for name, value in values.items() if value is not None and value != ()}
+    for name, value in given.items():
+        shape = Shape.of(spec.model_fields[name].annotation)
+        if shape.is_input and isinstance(value, tuple):
+            given[name] = [Path(path) for path in value]
+        elif shape.repeated:
+            given[name] = [item.strip() for items in value for item in items.split(",")]
+    return given
+
+
+def _positional(field: FieldInfo) -> bool:
+    return any(isinstance(mark, Positional) for mark in field.metadata)
+
+
+def _parameter(name: str, field: FieldInfo) -> click.Parameter:
+    shape = Shape.of(field.annotation)
+    if _positional(field):
+        return click.Argument(
+            [name], nargs=-1 if shape.repeated else shape.count, required=field.is_required()
+        )
+    flag = "--" + name.replace("_", "-")
+    others = [other for mark in field.metadata if isinstance(mark, Flags) for other in mark.names.split()]
+    text = field.description or ""
+    if shape.item is bool:
+        spelling = f"{flag}/--no-{flag[2:]}" if field.default is not False else flag
+        return click.Option([*others, spelling, name], is_flag=True, default=None, help=text)
+    if get_origin(shape.item) is Literal:
+        text += f" One of: {', '.join(map(str, get_args(shape.item)))}."
+    if not field.is_required() and field.default not in (None, ()):
+        text += f"  [default: {','.join(map(str, field.default)) if shape.repeated else field.default}]"
+    metavar = "FILE" if shape.is_input else {int: "N", float: "X"}.get(shape.item, "TEXT")
+    return click.Option(
+        [*others, flag, name],
+        multiple=shape.repeated,
+        nargs=shape.count,
+        required=field.is_required(),
+        metavar=" ".join([metavar] * shape.count),
+        help=text,
+    )

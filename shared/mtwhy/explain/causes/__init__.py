@@ -1,0 +1,1 @@
+"""Edit accounting: diff two systems, give each edit a cause, and rescore one cause at a time."""

@@ -1,0 +1,125 @@
+"""The tasks of `explain`. Edits and statistics come as lists, by shard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mtwhy.align.aligner import AlignmentModel, align
+from mtwhy.align.links import Links
+from mtwhy.arrays import Floats, Ints
+from mtwhy.explain.causes.account import Account, all_substitutions, settle, settle_alone
+from mtwhy.explain.causes.edits import Edits, Translation, find_edits
+from mtwhy.explain.causes.substitutions import recurring_substitutions
+from mtwhy.explain.causes.traits import Traits
+from mtwhy.explain.features import measure_system
+from mtwhy.explain.pooling import CodedReferences, CodedSource, Pool, pool_texts
+from mtwhy.explain.views import describe
+from mtwhy.metrics.resampling import Resampler
+from mtwhy.metrics.suite import MetricPlan, metrics_of, segment_statistics
+from mtwhy.results.views import Views
+from mtwhy.runtime.tasks import task
+from mtwhy.text.words import Words
+
+# Weak links still tell an omission from an addition.
+_WEAKEST_LINK = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    links: Links
+    features: Floats
+
+
+@task(time_limit=7200)
+def learn_from_pool(
+    source: list[str],
+    outputs: list[list[str]],
+    references: list[list[str]],
+    training: list[list[str]],
+    language: str | None,
+) -> Pool:
+    return pool_texts(source, outputs, references, training, language)
+
+
+@task(time_limit=1800)
+def measure(aligner: AlignmentModel, source: CodedSource, output: Words, subdocuments: Ints) -> Measured:
+    bitext = source.beside(output)
+    links = align(aligner, bitext, _WEAKEST_LINK)
+    return Measured(links, measure_system(aligner, bitext, links, subdocuments))
+
+
+@task()
+def diff(
+    metrics: MetricPlan,
+    traits: Traits,
+    source: Words,
+    baseline: Translation,
+    system: Translation,
+    references: list[list[str]],
+) -> Edits:
+    return find_edits(
+        source,
+        baseline,
+        system,
+        traits,
+        lambda texts, lines: segment_statistics(metrics, texts, references, lines),
+    )
+
+
+@task(time_limit=1800)
+def account(
+    metrics: MetricPlan,
+    edits: list[Edits],
+    baseline: list[str],
+    system: list[str],
+    references: list[list[str]],
+    baseline_statistics: list[dict[str, Floats]],
+    statistics: list[dict[str, Floats]],
+    resampler: Resampler,
+) -> Account:
+    scorers = metrics_of(metrics)
+    first = scorers[0]
+    before = {scorer.name: _joined(baseline_statistics, scorer.name) for scorer in scorers}
+    only_first = replace(metrics, options=metrics.options.model_copy(update={"metrics": (first.name,)}))
+    substitutions = recurring_substitutions(
+        all_substitutions(edits),
+        (baseline, system),
+        (before[first.name], _joined(statistics, first.name)),
+        first,
+        lambda texts, lines: segment_statistics(only_first, texts, references, lines)[first.name],
+    )
+    return replace(settle(scorers, before, edits, resampler), substitutions=substitutions)
+
+
+@task()
+def account_alone(source: CodedSource, output: Words, measured: Measured, traits: Traits) -> Account:
+    return settle_alone(source.words, output, measured.links, traits)
+
+
+@task()
+def view(
+    metrics: MetricPlan,
+    references: CodedReferences,
+    output: Words,
+    statistics: list[dict[str, Floats]],
+    baseline: Words | None,
+    baseline_statistics: list[dict[str, Floats]],
+    resampler: Resampler,
+) -> Views:
+    first = metrics_of(metrics)[0]
+    return describe(
+        output.text,
+        baseline.text if baseline else None,
+        references.texts,
+        references.forms,
+        references.frequencies,
+        first,
+        _joined(statistics, first.name),
+        _joined(baseline_statistics, first.name) if baseline else None,
+        resampler,
+    )
+
+
+def _joined(shards: Sequence[dict[str, Floats]], metric: str) -> Floats:
+    return np.vstack([shard[metric] for shard in shards])

@@ -1,0 +1,33 @@
+"""The options of `explain`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mtwhy.specs.base import Flags, Input
+from mtwhy.specs.metrics import MetricName
+from mtwhy.specs.score import ScoreSpec
+
+
+class ExplainSpec(ScoreSpec):
+    """Explain why systems score as they do, in a report."""
+
+    metrics: Annotated[tuple[MetricName, ...], Flags("-m"), Field(min_length=1)] = (
+        "bleu",
+        "chrf",
+        "ter",
+        "meteor",
+    )
+    """The metrics to explain. The first ranks the systems."""
+    source: Annotated[Input, Flags("-s")]
+    """The source text."""
+    subdocument_size: Annotated[int, Field(ge=5)] = 100
+    """Segments in each sub-document, the unit of the regression."""
+    train: tuple[Input, Input] | None = None
+    """More parallel text for the aligner: a source file and its translation."""
+    scores: Input | None = None
+    """A table of your own segment scores to explain too (columns system, line, score; lines count from 1)."""
+    scores_column: str = "score"
+    """The column of that table that holds the scores."""
+    scores_lower_is_better: bool = False
+    """Whether a lower score in that table is a better one."""

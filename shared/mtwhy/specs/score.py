@@ -1,0 +1,27 @@
+"""The options of `score`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mtwhy.specs.base import Flags, Input, Positional
+from mtwhy.specs.metrics import MetricOptions
+
+
+class ScoreSpec(MetricOptions):
+    """Score systems against references, with intervals and paired tests."""
+
+    systems: Annotated[tuple[Input, ...], Positional(), Field(min_length=1, max_length=200)]
+    """Each system's output, one segment per line. A system's name is its file's stem."""
+    references: Annotated[tuple[Input, ...], Flags("-r --reference"), Field(min_length=1, max_length=50)]
+    """A reference translation; repeat for several. A blank line means that it is absent there."""
+    source: Annotated[Input | None, Flags("-s")] = None
+    """The source text."""
+    documents: Annotated[Input | None, Flags("-d")] = None
+    """A table with each segment's domain and document. Adds domain scores; intervals resample documents."""
+    baseline: Annotated[str | None, Flags("-b")] = None
+    """The system to compare the others with; by default, the best in the first metric."""
+    resamples: Annotated[int, Field(ge=100, le=10_000)] = 1000
+    """Bootstrap samples for each interval."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 12345
+    """The seed of the resampling."""
