@@ -256,7 +256,7 @@ def test_a_rise_in_ter_is_bad_and_reliability_shows_without_colour(show):
     assert [row.get_attribute("class") for row in rows.all()] == ["sure bad", "unsure", "unsure"]
     signs = rows.locator("b").evaluate_all("all => all.map(b => getComputedStyle(b, '::after').content)")
     assert ["●" in sign for sign in signs] == [True, False, False]
-    assert page.locator("#scores .rows:visible tbody tr").first.inner_text().startswith("1base")
+    assert page.locator("#scores .rows:visible tbody tr").first.inner_text().split()[:2] == ["1", "base"]
 
 
 def test_a_users_target_may_be_missing(show):
@@ -351,4 +351,4 @@ def test_over_budget_the_linked_and_most_telling_segments_stay(monkeypatch):
 def test_an_axis_covers_its_values_with_a_few_ticks(values):
     axis = Axis.covering(values)
     assert all(0 <= axis.share(value) <= 1 for value in [*values, *axis.ticks()])
-    assert 2 <= len(axis.ticks()) <= 6
+    assert 2 <= len(axis.ticks()) <= 7

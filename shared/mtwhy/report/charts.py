@@ -30,8 +30,8 @@ class Axis:
         return f"{100 * self.share(value):.1f}%"
 
     def ticks(self) -> list[float]:
-        """Two to five round values inside the range."""
-        rough = (self.high - self.low) / 5
+        """A few round values inside the range."""
+        rough = (self.high - self.low) / 6.5
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
         return [n * step for n in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]

@@ -22,7 +22,7 @@ class TextPool:
     def admit(self, texts: Sequence[str], beside: Any, limit: float) -> list[int] | None:
         """Positions of `texts`; None if they and what goes `beside` them would pass `limit` bytes in all."""
         new = [text for text in dict.fromkeys(texts) if text not in self.positions]
-        cost = len(script_json([new, beside]).encode()) + len(texts) * len(f"{len(self.positions)},")
+        cost = len(script_json([new, beside])) + len(texts) * len(f"{len(self.positions)},")
         if self.spent + cost > limit:
             return None
         self.spent += cost
@@ -103,4 +103,8 @@ def _most_telling_first(result: Explanation, segments: Segments) -> list[int]:
 
 
 def _short(score: float | None) -> float | None:
-    return None if score is None else round(score, 4 if -10 < score < 10 else 2)
+    """Without the digits that the page never shows."""
+    if score is None:
+        return None
+    unit = 10_000 if -10 < score < 10 else 100
+    return round(score * unit) / unit

@@ -49,6 +49,11 @@ class MetricView:
         """Those whose gap in this metric is split by cause."""
         return [s for s in self.ranked if s.causes.get(self.name) and s.scores[self.name].difference]
 
+    @staticmethod
+    def is_major(part: Points, parts: dict[str, Points]) -> bool:
+        """Whether to draw the eye to a cause in a crowded table."""
+        return part.reliable and 3 * abs(part.points) >= sum(abs(other.points) for other in parts.values())
+
     def worst_first(self, parts: dict[str, Points]) -> list[tuple[str, Points]]:
         return sorted(parts.items(), key=lambda part: part[1].points, reverse=not self.higher_is_better)
 

@@ -2,12 +2,12 @@
 
 import base64
 import hashlib
-import json
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -25,13 +25,17 @@ def render_page(template: str, *, scripts: Sequence[str] = (), data: Any = None,
     )
     page = _environment().get_template(template)
     return page.render(
-        context, style=Markup(style), script=Markup(script), policy=policy, data=Markup(script_json(data))
+        context,
+        style=Markup(style),
+        script=Markup(script),
+        policy=policy,
+        data=Markup(script_json(data).decode()),
     )
 
 
-def script_json(value: Any) -> str:
+def script_json(value: Any) -> bytes:
     """JSON that cannot end the script element around it. Unlike Jinja's, it keeps non-ASCII text compact."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return msgspec.json.encode(value).replace(b"<", rb"\u003c")
 
 
 def number(value: float, decimals: int = 2) -> str:

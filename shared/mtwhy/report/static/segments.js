@@ -157,7 +157,11 @@ function sortKey(row, order) {
   if (order === "line") return row.line;
   if (order === "longest") return -sourceOf(row).length;
   if (order === "worst" || order === "best") return own === null ? null : (order === "worst" ? sign : -sign) * own;
-  return own === null || base === null ? null : (order === "loss" ? sign : -sign) * (own - base);
+  if (own === null || base === null) return null;
+  const gain = sign * (own - base);
+  // By score alone, the largest losses are links and one-word lines.
+  if (order === "cost") return gain * referencesOf(row)[0].length;
+  return order === "loss" ? gain : -gain;
 }
 
 function findSegments() {
