@@ -19,7 +19,7 @@ from mtwhy.arrays import Floats, Ints
 from mtwhy.corpus.lines import read_segments
 from mtwhy.corpus.subdocuments import split_subdocuments
 from mtwhy.corpus.testset import TestSet
-from mtwhy.explain.features import FEATURES, measure_system
+from mtwhy.explain.features import FEATURES, measure_pool, measure_system
 from mtwhy.explain.regression import Target, regress
 from mtwhy.metrics.suite import metrics_of, plan_metrics, segment_statistics
 from mtwhy.results.regression import Regression
@@ -68,9 +68,10 @@ class Study:
         self.model = train_aligner(self.pooled)
         self.links = Links.join([align(self.model, self.text.take(rows), 0.1) for rows in self.rows])
 
-    def features(self, rows: Ints) -> Floats:
+    def features(self, rows: Ints) -> tuple[Floats, Floats]:
         systems = ((self.text.take(own), self.links.take(own)) for own in rows)
-        return np.stack([measure_system(self.model, *system, self.split.numbers) for system in systems])
+        own = np.stack([measure_system(self.model, *system, self.split.numbers) for system in systems])
+        return own, measure_pool([self.text.target.take(system) for system in rows], self.split.numbers)
 
     def targets(self, rows: Ints) -> list[Target]:
         members = self.split.numbers == np.arange(len(self.split))[:, None]
@@ -83,15 +84,20 @@ class Study:
             for metric in self.metrics
         ]
 
-    def regress(self, features: Floats, targets: list[Target], seed: int = 0) -> Regression:
-        return regress(features, targets, self.systems, self.split.domains, seed)
+    def regress(self, features: tuple[Floats, Floats], targets: list[Target], seed: int = 0) -> Regression:
+        return regress(features[0], targets, self.systems, self.split.domains, seed, features[1])
+
+    def corpus_bleu(self) -> Floats:
+        return self.metrics[0].score(self.statistics["bleu"][self.rows].sum(1))
+
+    def ranked(self) -> tuple[str, ...]:
+        return tuple(self.systems[system] for system in np.argsort(self.corpus_bleu()))
 
     def closest(self, count: int) -> tuple[str, ...]:
         """The systems that span the narrowest range of corpus BLEU."""
-        scores = self.metrics[0].score(self.statistics["bleu"][self.rows].sum(1))
-        order = np.argsort(scores)
-        start = (scores[order[count - 1 :]] - scores[order[: 1 - count]]).argmin()
-        return tuple(self.systems[system] for system in order[start : start + count])
+        scores = np.sort(self.corpus_bleu())
+        start = (scores[count - 1 :] - scores[: 1 - count]).argmin()
+        return self.ranked()[start : start + count]
 
 
 study = cache(Study)
@@ -120,7 +126,8 @@ def alignment() -> None:
 
     def rows() -> Iterator[tuple[str, str]]:
         for language in "es", "it", "ru":
-            error = dev_error_rate(table(f"xl-wa/{language}/train"), table(f"xl-wa/{language}/dev"))
+            train, test, dev = (table(f"xl-wa/{language}/{part}") for part in ("train", "test", "dev"))
+            error = dev_error_rate(train + test, dev)  # only their text is read
             yield f"XL-WA en-{language}", f"{error:.1f}"
         sides = (lines(f"align/hansards/train.norm.{language}.gz") for language in ("en", "fr"))
         hansards = [list(pair) for pair in zip(*sides, strict=True)]
@@ -147,6 +154,8 @@ def fit() -> None:
             yield row(name, study(name))
         closest = study("wmt24-en-es").closest(7)
         yield row(f"wmt24-en-es, closest seven ({', '.join(closest)})", study("wmt24-en-es", closest))
+        best = study("wmt24-en-es").ranked()[-7:]
+        yield row(f"wmt24-en-es, best seven ({', '.join(best)})", study("wmt24-en-es", best))
 
     header = ["Differences, grouped r", "Difficulty, grouped r", "Paper, leave-one-out r", "Paper, grouped r"]
     print_table(["BLEU on", *header, "Drivers of differences"], rows())

@@ -113,7 +113,7 @@ def _sweep(
             _join_characters(target.unspaced[first_column : first_column + columns], rows, forward, reverse)
             _join_characters(source.unspaced[first_row : first_row + rows], columns, reverse, forward)
         else:
-            p_null = source.moves.enter_null
+            p_null = float(source.moves.enter_null)
             likelihood += ibm1_posteriors(forward_emission, target_null, rows, p_null, forward)
             likelihood += ibm1_posteriors(reverse_emission, source_null, columns, p_null, reverse)
         if len(counts) == 0:
@@ -220,10 +220,16 @@ def _count_agreement(
                     if agreed > best:
                         best, partner = agreed, j
         if partner >= 0:
-            jumps[1, partner - last + REACH if abs(partner - last) <= REACH else WINDOW] += ONE_COUNT
+            jumps[1, _jump_class(partner - last)] += ONE_COUNT
             last = partner
     last = 0
-    for partner in source_of:
+    for j in range(columns):
+        partner = source_of[j]
         if partner:
-            jumps[0, partner - last + REACH if abs(partner - last) <= REACH else WINDOW] += ONE_COUNT
+            jumps[0, _jump_class(partner - last)] += ONE_COUNT
             last = partner
+
+
+@kernel
+def _jump_class(jump: int) -> int:
+    return jump + REACH if abs(jump) <= REACH else WINDOW

@@ -1,5 +1,8 @@
 """Every feature, measured per sub-document. None reads a reference."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from mtwhy.align.bitext import Bitext
@@ -9,9 +12,12 @@ from mtwhy.arrays import Floats, Ints
 from mtwhy.explain.features_base import Evidence, Feature
 from mtwhy.explain.features_hypothesis import HYPOTHESIS
 from mtwhy.explain.features_model import MODEL
+from mtwhy.explain.features_pooled import POOLED, Pool
 from mtwhy.explain.features_source import SOURCE
+from mtwhy.text.ragged import Ragged
 
-FEATURES: list[Feature] = [*HYPOTHESIS, *MODEL, *SOURCE]
+FEATURES: list[Feature[Evidence]] = [*HYPOTHESIS, *MODEL, *SOURCE]
+ALL_FEATURES: list[Feature[Any]] = [*FEATURES, *POOLED]
 
 SURE_LINK = 0.5
 
@@ -23,3 +29,12 @@ def measure_system(model: AlignmentModel, bitext: Bitext, links: Links, subdocum
     kept = np.flatnonzero(subdocuments >= 0)
     evidence = Evidence(model, bitext.take(kept), links.take(kept).above(SURE_LINK), subdocuments[kept])
     return np.column_stack([feature.measure(evidence) for feature in FEATURES])
+
+
+def measure_pool(outputs: Sequence[Ragged], subdocuments: Ints) -> Floats:
+    """Shape (systems, sub-documents, POOLED), from every system's output in the ids of one vocabulary."""
+    if any(len(output) != len(subdocuments) for output in outputs):
+        raise ValueError("each output needs one sub-document number per segment")
+    kept = np.flatnonzero(subdocuments >= 0)
+    pool = Pool([output.take(kept) for output in outputs], subdocuments[kept])
+    return np.stack([feature.measure(pool) for feature in POOLED], axis=-1)

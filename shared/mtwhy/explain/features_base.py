@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,8 @@ from mtwhy.results.regression import FeatureInfo
 from mtwhy.text.ragged import Ragged
 
 MAX_PHRASE_LENGTH = 4
+
+Measured = TypeVar("Measured")
 
 
 class Evidence:
@@ -102,23 +104,23 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Feature:
+class Feature(Generic[Measured]):
     info: FeatureInfo
     fault: bool
     """More of it cannot make a translation better, so a regression may not say that it does."""
-    measure: Callable[[Evidence], Floats]
+    measure: Callable[[Measured], Floats]
 
 
-class FeatureGroup(list[Feature]):
+class FeatureGroup(list[Feature[Measured]]):
     def __init__(self, group: Literal["hypothesis", "model", "source"]) -> None:
         self.group = group
 
     def add(
         self, label: str, definition: str, advice: str, code: str | None = None, fault: bool = False
-    ) -> Callable[[Callable[[Evidence], Floats]], Feature]:
+    ) -> Callable[[Callable[[Measured], Floats]], Feature[Measured]]:
         """Registers the decorated function as a feature of its own name."""
 
-        def register(measure: Callable[[Evidence], Floats]) -> Feature:
+        def register(measure: Callable[[Measured], Floats]) -> Feature[Measured]:
             info = FeatureInfo(
                 name=measure.__name__,
                 label=label,
@@ -141,7 +143,7 @@ def ratio(amount: Floats, base: Floats) -> Floats:
 def distinct(keys: Ints) -> Ints:
     """Like `np.unique`, which hashes integers and takes several times as long as this sort."""
     keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
+    return np.asarray(keys[np.diff(keys, prepend=-1) != 0])
 
 
 def tokens_where(text: Ragged, forms: list[str], test: Callable[[str], bool]) -> Bools:

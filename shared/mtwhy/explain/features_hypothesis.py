@@ -5,10 +5,10 @@ import numpy as np
 from mtwhy.arrays import Floats
 from mtwhy.explain.features_base import Evidence, FeatureGroup, distinct, ratio, tokens_where
 
-HYPOTHESIS = FeatureGroup("hypothesis")
+HYPOTHESIS = FeatureGroup[Evidence]("hypothesis")
 
 _LENGTH_TOLERANCE = 0.25
-_WORD_ORDER = "Read the most reordered segments: the system may be scrambling clauses, or just be freer than the reference."
+_WORD_ORDER = "Read the most reordered segments: the system may scramble clauses, or just translate freely."
 _LITERALNESS = (
     "Compare the system's style with the reference's: long blocks mean that it restructures sentences."
 )
@@ -17,7 +17,7 @@ _LITERALNESS = (
 @HYPOTHESIS.add(
     "source words left out",
     "The share of source words linked to no output word.",
-    "Look for omitted clauses; raise the length penalty, and filter partial translations out of the training data.",
+    "Look for omitted clauses; raise the length penalty, and filter out partial training translations.",
     code="FSG",
     fault=True,
 )
@@ -134,6 +134,29 @@ def punctuation(system: Evidence) -> Floats:
 
 
 @HYPOTHESIS.add(
+    "typographic punctuation",
+    "Punctuation and symbols outside ASCII, such as curly quotation marks and dashes, per source word.",
+    "Metrics count a different style of mark as a wrong word; normalise to the reference's convention.",
+)
+def typography(system: Evidence) -> Floats:
+    text = system.bitext
+    marks = tokens_where(
+        text.target, text.target_forms, lambda form: not (form[:1].isalnum() or form.isascii())
+    )
+    return system.per_source_word(marks, system.target_rows)
+
+
+@HYPOTHESIS.add(
+    "capitalised words",
+    "The share of output words that start with a capital letter.",
+    "Check the casing of headlines, product names and sentence starts against the reference's.",
+)
+def capitals(system: Evidence) -> Floats:
+    found = tokens_where(system.bitext.target, system.bitext.target_forms, lambda form: form[:1].isupper())
+    return system.mean(found, system.target_rows)
+
+
+@HYPOTHESIS.add(
     "source phrase length",
     "Mean source words in the smallest blocks that are translated one after another, in order.",
     _LITERALNESS,
@@ -150,9 +173,16 @@ def target_phrase_length(system: Evidence) -> Floats:
     return system.mean(blocks.lengths, system.target_rows[blocks.starts])
 
 
-@HYPOTHESIS.add("crossing links", "Pairs of links that cross, per source word.", _WORD_ORDER, code="FCR")
+@HYPOTHESIS.add(
+    "crossing links",
+    "Pairs of links that cross, per source word. A segment counts at most five per link.",
+    _WORD_ORDER,
+    code="FCR",
+)
 def crossings(system: Evidence) -> Floats:
-    return system.per_source_word(system.aligned.sentences.crossings)
+    # Crossings grow with the square of the length, so one scrambled paragraph could outweigh all the rest.
+    shapes = system.aligned.sentences
+    return system.per_source_word(np.minimum(shapes.crossings, 5 * shapes.links))
 
 
 @HYPOTHESIS.add(
@@ -175,7 +205,7 @@ def diagonality(system: Evidence) -> Floats:
 
 @HYPOTHESIS.add(
     "reordering distance",
-    "The mean number of linked source words skipped, forwards or back, from one link of the output to the next.",
+    "The mean number of linked source words passed over, either way, from one output link to the next.",
     _WORD_ORDER,
     code="FD0",
 )

@@ -5,7 +5,7 @@ import numpy as np
 from mtwhy.arrays import Floats
 from mtwhy.explain.features_base import Evidence, FeatureGroup, ratio
 
-MODEL = FeatureGroup("model")
+MODEL = FeatureGroup[Evidence]("model")
 
 _CONSISTENCY = (
     "The system translates one phrase in many ways; a glossary or document context makes it consistent."

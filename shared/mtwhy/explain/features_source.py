@@ -5,7 +5,7 @@ import numpy as np
 from mtwhy.arrays import Floats
 from mtwhy.explain.features_base import Evidence, FeatureGroup, tokens_where
 
-SOURCE = FeatureGroup("source")
+SOURCE = FeatureGroup[Evidence]("source")
 
 _RARE = 2
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import compress
+from typing import Any, Literal
 
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.explain.features import FEATURES
+from mtwhy.explain.features import ALL_FEATURES, FEATURES
 from mtwhy.explain.features_base import Feature
 from mtwhy.explain.regression_evidence import (
     bootstrap,
@@ -41,7 +42,7 @@ class _Question:
     kind: Literal["differences", "difficulty"]
     target: Target
     sample: Sample
-    features: list[Feature]
+    features: list[Feature[Any]]
     subdocuments: Ints
     systems: Sequence[str | None]
     strata: Ints
@@ -54,10 +55,16 @@ def regress(
     systems: Sequence[str],
     domains: Sequence[str] | None,
     seed: int,
+    pooled: Floats | None = None,
 ) -> Regression:
-    """`features` has shape (systems, sub-documents, FEATURES); `domains` has one entry per sub-document."""
+    """`features` stacks each system's `measure_system`, and `pooled` is from `measure_pool`.
+
+    `domains` has one entry per sub-document.
+    """
+    listed = FEATURES if pooled is None else ALL_FEATURES
+    features = features if pooled is None else np.concatenate([features, pooled], axis=-1)
     count = features.shape[1]
-    if features.shape != (len(systems), count, len(FEATURES)) or (
+    if features.shape != (len(systems), count, len(listed)) or (
         domains is not None and len(domains) != count
     ):
         raise ValueError(
@@ -75,12 +82,12 @@ def regress(
         )
     else:
         by_text = features.transpose(1, 0, 2)
-        questions = _questions(by_text, targets, systems, domains, notes)
-        paper_models = _paper_models(by_text, targets, domains, notes)
+        questions = _questions(by_text, listed, targets, systems, domains, notes)
+        paper_models = _paper_models(by_text, listed, targets, domains, notes)
     return Regression(
         subdocuments=count,
-        features=[feature.info for feature in FEATURES],
-        models=_validate(questions, seed),
+        features=[feature.info for feature in listed],
+        models=_validate(questions, seed, notes),
         paper_models=paper_models,
         shared_features=shared_features(paper_models),
         notes=notes,
@@ -89,6 +96,7 @@ def regress(
 
 def _questions(
     features: Floats,
+    listed: Sequence[Feature[Any]],
     targets: Sequence[Target],
     systems: Sequence[str],
     domains: Sequence[str] | None,
@@ -96,9 +104,9 @@ def _questions(
 ) -> list[_Question]:
     if len(systems) == 1:
         notes.append("With one system there is no model of the differences between systems.")
-    of_source = np.array([feature.info.group == "source" for feature in FEATURES])
-    source_features = [FEATURES[k] for k in np.flatnonzero(of_source)]
-    system_features = [FEATURES[k] for k in np.flatnonzero(~of_source)]
+    of_source = np.array([feature.info.group == "source" for feature in listed])
+    source_features = list(compress(listed, of_source))
+    system_features = list(compress(listed, ~of_source))
     domain_numbers = np.unique(domains or [""] * len(features), return_inverse=True)[1]
     differences, difficulty = [], []
     for target in targets:
@@ -152,16 +160,24 @@ def _text_means(scores: Floats) -> Floats:
     return np.asarray(means)
 
 
-def _validate(questions: Sequence[_Question], seed: int) -> list[ValidatedModel]:
+def _validate(questions: Sequence[_Question], seed: int, notes: list[str]) -> list[ValidatedModel]:
     permuted = [permute(question.sample, question.strata, seed) for question in questions]
     p_values = corrected_p_values([statistics.skill for statistics in permuted])
     # Features also predict the chance differences between equally good systems, which explains nothing.
     # So a model of differences has to pass both tests, and takes the larger p-value.
+    unsteady = []
     comparing = [k for k, question in enumerate(questions) if question.kind == "differences"]
     for k, p_value in zip(
         comparing, corrected_p_values([permuted[k].separation for k in comparing]), strict=True
     ):
+        if p_value > MODEL_LEVEL >= p_values[k]:
+            unsteady.append(questions[k].target.name)
         p_values[k] = max(p_values[k], p_value)
+    if unsteady:
+        notes.append(
+            f"The features predict differences in {', '.join(unsteady)} from one sub-document to the next, "
+            "but no system is steadily ahead across the sub-documents, so no driver is claimed there."
+        )
     level = DRIVER_LEVEL / max(sum(len(question.features) for question in questions), 1)
     return [
         _model(question, p_value, level, seed) for question, p_value in zip(questions, p_values, strict=True)
@@ -212,16 +228,20 @@ def _model(question: _Question, p_value: float, driver_level: float, seed: int) 
 
 
 def _paper_models(
-    features: Floats, targets: Sequence[Target], domains: Sequence[str] | None, notes: list[str]
+    features: Floats,
+    listed: Sequence[Feature[Any]],
+    targets: Sequence[Target],
+    domains: Sequence[str] | None,
+    notes: list[str],
 ) -> list[PaperModel]:
     parts: dict[str | None, Ints] = {None: np.arange(len(features))}
     if domains is not None and len(set(domains)) > 1:
         parts |= {domain: np.flatnonzero(np.array(domains) == domain) for domain in sorted(set(domains))}
     if small := [f"{domain} ({len(part)})" for domain, part in parts.items() if len(part) < MIN_SUBDOCUMENTS]:
         notes.append(
-            f"A domain needs {MIN_SUBDOCUMENTS} sub-documents for a model of its own. Too few: {', '.join(small)}."
+            f"A domain needs {MIN_SUBDOCUMENTS} sub-documents for its own model. Too few: {', '.join(small)}."
         )
-    names, models = [feature.info.name for feature in FEATURES], []
+    names, models = [feature.info.name for feature in listed], []
     for domain, part in parts.items():
         for target in targets:
             scored = part[np.isfinite(target.values[:, part]).any(0)]

@@ -56,15 +56,15 @@ def _shuffling_keys(rows: int, seed: int) -> Iterator[Floats]:
 
 
 def corrected_p_values(statistics: Sequence[Floats]) -> list[float]:
-    """Family-wise p-values by the single-step minP method of Westfall and Young (1993)."""
+    """Family-wise p-values by the single-step maxT method of Westfall and Young (1993)."""
+    scores = [(row - row.mean()) / (row.std() + 1e-6 * np.abs(row).max() + 1e-300) for row in statistics]
     # The margin makes a shuffle that changes nothing count as a tie, despite rounding.
-    at_least = [len(row) - np.searchsorted(np.sort(row), row - 1e-9 * np.abs(row)) for row in statistics]
-    return [float(np.mean(np.min(at_least, axis=0) <= own[0])) for own in at_least]
+    return [float(np.mean(np.max(scores, axis=0) >= own[0] - 1e-6)) for own in scores]
 
 
 def bootstrap(sample: Sample, signs: Ints, seed: int) -> Floats:
     """Coefficients per standard deviation, for the sample and then for resamples of its sub-documents."""
-    penalty, whole = sample.best_penalty(), Standardised.of(sample.folds.sum(0, keepdims=True))
+    penalty, whole = sample.steady_penalty(), Standardised.of(sample.folds.sum(0, keepdims=True))
     fit = whole.solve(penalty, signs)
     draws = np.random.default_rng(seed).multinomial(
         len(sample), np.full(len(sample), 1 / len(sample)), RESAMPLES
@@ -81,7 +81,7 @@ def critical_t(level: float, degrees: int) -> float:
 
 
 def sets_systems_apart(sample: Sample, level: float) -> Bools:
-    """For each feature of a sample centred by sub-document: is some system steadily above or below the rest?"""
+    """For each feature, centred by sub-document: is some system steadily above or below the rest?"""
     counts = sample.present.sum(0)
     features, counts = sample.rows[:, counts > 1, 1:-1], counts[counts > 1]
     means = features.sum(0) / counts[:, None]

@@ -1,4 +1,4 @@
-"""The regression of Guzmán and Vogel (2012) as published: every row and feature, one row left out at a time."""
+"""The regression of Guzmán and Vogel (2012) as published, leaving out one row at a time."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -49,10 +49,16 @@ class Sample:
     def outside_folds(self) -> Standardised:
         return Standardised.of(_sum_without(self.folds, np.eye(FOLDS)))
 
-    def best_penalty(self) -> float:
+    def steady_penalty(self) -> float:
+        """The largest lambda within one standard error of the best.
+
+        A smaller one predicts as well, but lets correlated features take large, opposite coefficients.
+        """
         training = self.outside_folds
         errors = squared_errors(training.residual_weights(training.path()), self.folds)
-        return float(PENALTIES[errors.sum(1).argmin()])
+        means = errors.mean(1)
+        best = means.argmin()
+        return float(PENALTIES[means <= means[best] + errors[best].std(ddof=1) / np.sqrt(FOLDS)][-1])
 
     def predict_held_out(self, signs: Ints) -> Floats:
         """Each present row's prediction by a model whose scaling, lambda and fit never saw the row's fold."""
@@ -65,14 +71,19 @@ class Sample:
         errors[:, b, a] = squared_errors(weights, self.folds[a])
         outer = self.outside_folds
         fits = outer.residual_weights(outer.solve(PENALTIES[errors.sum(2).argmin(0)], signs))
-        predicted = -self.rows[..., :-1] @ fits[np.arange(len(self)) % FOLDS, :-1, None]
-        return np.asarray(predicted[..., 0][self.present])
+        predicted = np.zeros(self.present.shape)
+        for fold, fit in enumerate(fits):
+            own = np.arange(len(self)) % FOLDS == fold
+            seen = self.rows[self.present & ~own[:, None]]
+            # One looping output can put a feature far outside the range in which the line was fitted.
+            predicted[own] = -np.clip(self.rows[own], seen.min(0), seen.max(0))[..., :-1] @ fit[:-1]
+        return np.asarray(predicted[self.present])
 
     def skill(self, targets: Floats) -> Floats:
-        """The permutation statistic, for centred targets of shape (sub-documents, systems, versions).
+        """The permutation statistic, for shuffles of the centred target: (sub-documents, systems, versions).
 
-        It is the held-out correlation of the unconstrained ridge at the best of three penalties. That
-        ridge is linear in the target, so every version is refitted by a few matrix products.
+        It is Fisher's z of the unconstrained ridge's held-out correlation, at the best of three penalties.
+        That ridge is linear in the target, so every version is refitted by a few matrix products.
         """
         whole = Standardised.of(self.folds.sum(0))
         scores = (self.rows[..., 1:-1] - whole.means[:-1]) * whole.inverse_scales * self.rows[..., :1]
@@ -87,8 +98,8 @@ class Sample:
             fits = ridge_path(totals[0] - gram, totals[1] - cross, rows * _TEST_PENALTIES)
             covariance = covariance + np.einsum("pfv,fv->pv", fits, cross)
             variance = variance + np.einsum("pfv,pfv->pv", fits, gram @ fits)
-        # Every version has the same sum of squares, so that factor of the correlation is left out.
-        return np.asarray((covariance / np.sqrt(np.maximum(variance, 1e-300))).max(0))
+        spread = np.sqrt(np.maximum(variance * (targets[..., 0] ** 2).sum(), 1e-300))
+        return np.asarray(np.arctanh(np.clip((covariance / spread).max(0), -0.9999, 0.9999)))
 
 
 def _sum_without(folds: Floats, left_out: Floats) -> Floats:
