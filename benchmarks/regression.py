@@ -3,7 +3,6 @@
 python -m benchmarks.regression [alignment] [fit] [null] [speed]
 """
 
-import gzip
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -32,8 +31,7 @@ SEEDS = 200
 
 
 def lines(name: str) -> list[str]:
-    content = (DATA / name).read_bytes()
-    return read_segments(name, gzip.decompress(content) if name.endswith(".gz") else content)
+    return read_segments(name, (DATA / name).read_bytes())
 
 
 class Study:
