@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from mtwhy.corpus.lines import read_segments
+
 DATA = Path(os.environ.get("MTWHY_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 
 
@@ -54,3 +56,27 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()
+
+
+@dataclass(frozen=True)
+class EvaluationSet:
+    """One of the WMT sets, as lists of segments."""
+
+    folder: Path
+    languages: str
+    source: list[str]
+    reference: list[str]
+    systems: dict[str, list[str]]
+
+    @classmethod
+    def read(cls, name: str) -> "EvaluationSet":
+        folder = DATA / "eval" / name
+        reference = min((folder / "references").iterdir())
+        systems = {path.stem: lines_of(path) for path in sorted((folder / "systems").iterdir())}
+        return cls(
+            folder, name.split("-", 1)[1], lines_of(folder / "source.txt"), lines_of(reference), systems
+        )
+
+
+def lines_of(path: Path) -> list[str]:
+    return read_segments(path.name, path.read_bytes())

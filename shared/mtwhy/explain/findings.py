@@ -8,6 +8,7 @@ from mtwhy.results.regression import Regression
 from mtwhy.results.score import MetricInfo, Scores
 
 MOST = 5
+_LARGE_FAULT = 0.3
 _LABELS = {cause.name: cause.label for cause in CAUSES}
 _PLAIN_FAULTS = {
     "dropped": "omit words",
@@ -43,8 +44,8 @@ def _figure(points: float) -> str:
     return f"{size:.1f}" if size >= 0.095 or size == 0 else f"{size:.1g}"
 
 
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+def _listed(items: Sequence[str], conjunction: str = "and") -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _gain(points: float, metric: MetricInfo) -> float:
@@ -66,21 +67,26 @@ def _reliable_gains(system: SystemExplanation, metric: MetricInfo) -> list[tuple
 
 def _standing(scores: Scores, others: Sequence[SystemExplanation], metric: MetricInfo) -> str:
     leads = [_lead(system, metric) for system in others if system.scores[metric.name].significant]
+    against = f"{scores.baseline} in {metric.label}"
     if not leads:
-        return f"There is no reliable difference in {metric.label} between {scores.baseline} and the {len(others)} other systems."
+        return (
+            f"There is no reliable difference between any of the {len(others)} other systems and {against}."
+        )
+    ahead = sum(lead > 0 for lead in leads)
+    if len(leads) == len(others) and ahead in (0, len(leads)):
+        everyone = "Both" if len(others) == 2 else f"All {len(others)}"
+        return f"{everyone} other systems are reliably {'ahead of' if ahead else 'behind'} {against}."
     counts = {
-        "reliably ahead": sum(lead > 0 for lead in leads),
-        "reliably behind": sum(lead < 0 for lead in leads),
+        "reliably ahead": ahead,
+        "reliably behind": len(leads) - ahead,
+        "not reliably different": len(others) - len(leads),
     }
-    counts["not reliably different"] = len(others) - len(leads)
     parts = [f"{count} {'is' if count == 1 else 'are'} {state}" for state, count in counts.items() if count]
-    return (
-        f"Of the {len(others)} systems compared with {scores.baseline} in {metric.label}, {_listed(parts)}."
-    )
+    return f"Of the {len(others)} systems compared with {against}, {_listed(parts)}."
 
 
 def _most_telling(systems: Sequence[SystemExplanation], metric: MetricInfo) -> list[SystemExplanation]:
-    """For each fault the system that it explains best, since a fault can be fixed; then the widest gaps."""
+    """For each large fault, the system that it explains best, as faults can be fixed; then the widest gaps."""
     best: dict[str, tuple[float, SystemExplanation]] = {}
     for system in systems:
         losses = [(name, -gain) for name, gain in _reliable_gains(system, metric) if gain < 0]
@@ -88,25 +94,29 @@ def _most_telling(systems: Sequence[SystemExplanation], metric: MetricInfo) -> l
             weight = loss * (loss / sum(other for _, other in losses)) ** 2
             if name != "word_choice" and weight > best.get(name, (0.0,))[0]:
                 best[name] = weight, system
+    faulty = sorted(best.values(), key=lambda found: -found[0])
     differing = [system for system in systems if system.scores[metric.name].significant]
     widest = sorted(differing, key=lambda system: -abs(_lead(system, metric)))
-    faulty = [system for _, system in sorted(best.values(), key=lambda found: -found[0])]
-    ordered = [system for system in faulty if system in differing] + widest[:1] + faulty + widest[1:]
+    ordered = [
+        *(system for weight, system in faulty if weight >= _LARGE_FAULT),
+        *widest[:1],
+        *(system for system in widest if _reliable_gains(system, metric)),
+        *(system for _, system in faulty),
+    ]
     return list({system.name: system for system in ordered}.values())[:3]
 
 
 def _gap(system: SystemExplanation, baseline: str, metric: MetricInfo) -> str:
     lead, gains = _lead(system, metric), _reliable_gains(system, metric)
-    if not system.scores[metric.name].significant:
-        sentence = f"There is no reliable difference in {metric.label} between {system.name} and {baseline}"
-        clauses = [
-            f"{'gains' if gain > 0 else 'loses'} about {_figure(gain)} through {_LABELS[name]}"
-            for name, gain in gains[:2]
-        ]
-        return f"{sentence}, though {system.name} {_listed(clauses)}." if clauses else f"{sentence}."
+    reliable = system.scores[metric.name].significant
     sentence = (
         f"{system.name} is {_figure(lead)} {metric.label} {'ahead of' if lead > 0 else 'behind'} {baseline}"
     )
+    if not reliable and not gains:
+        return f"There is no reliable difference in {metric.label} between {system.name} and {baseline}."
+    if not reliable:
+        changes = _listed([_change(name, gain) for name, gain in gains[:2]])
+        return f"{sentence}, which could be chance, but it reliably {changes}."
     along = [gain for gain in gains if gain[1] * lead > 0][:3]
     if not along:
         return f"{sentence}; no single cause stands out reliably."
@@ -114,22 +124,20 @@ def _gap(system: SystemExplanation, baseline: str, metric: MetricInfo) -> str:
         f"{_figure(gain)} {'points come ' * (number == 0)}from {_cause(name, gain)}"
         for number, (name, gain) in enumerate(along)
     ]
-    against = [
-        f", while it {'gains' if gain > 0 else 'loses'} {_figure(gain)} through {_cause(name, gain)}"
-        for name, gain in gains
-        if gain * lead < 0
-    ]
+    against = [f", while it {_change(name, gain)}" for name, gain in gains if gain * lead < 0]
     return f"{sentence}; about {_listed(clauses)}{''.join(against[:1])}."
+
+
+def _change(cause: str, gain: float) -> str:
+    return f"{'gains' if gain > 0 else 'loses'} {_figure(gain)} through {_cause(cause, gain)}"
 
 
 def _cause(name: str, gain: float) -> str:
     if name == "added" and gain < 0:
         return "added words (commentary or other text that is not in the source)"
-    return (
-        f"fewer {_LABELS[name]}".replace("fewer untranslated", "less untranslated")
-        if name in _PLAIN_FAULTS and gain > 0
-        else _LABELS[name]
-    )
+    if name in _PLAIN_FAULTS and gain > 0:
+        return f"{'less' if name == 'untranslated' else 'fewer'} {_LABELS[name]}"
+    return _LABELS[name]
 
 
 def _other_metrics(system: SystemExplanation, scores: Scores) -> Iterator[str]:
@@ -139,20 +147,22 @@ def _other_metrics(system: SystemExplanation, scores: Scores) -> Iterator[str]:
     verdict = _lead(system, first) * system.scores[first.name].significant
     agreeing = [metric for metric in differing if _lead(system, metric) * verdict > 0]
     if agreeing:
-        yield f"{_listed([metric.label for metric in agreeing])} {'agrees' if len(agreeing) == 1 else 'agree'}."
+        verb = "agrees" if len(agreeing) == 1 else "agree"
+        yield f"{_listed([metric.label for metric in agreeing])} {verb}."
     for metric in [metric for metric in differing if metric not in agreeing][:1]:
         yield "However, " + _gap(system, scores.baseline, metric)
 
 
 def _alone(system: SystemExplanation, metric: MetricInfo) -> Iterator[str]:
     score = system.scores[metric.name]
-    yield f"{system.name} scores {score.value:.1f} {metric.label} (95% interval {score.low:.1f} to {score.high:.1f})."
+    interval = f"95% interval {score.low:.1f} to {score.high:.1f}"
+    yield f"{system.name} scores {score.value:.1f} {metric.label} ({interval})."
     domains = sorted((found[metric.name].value, domain) for domain, found in system.domains.items())
     if len(domains) > 1:
         (low, lowest), (high, highest) = domains[0], domains[-1]
         yield f"By domain it ranges from {low:.1f} ({lowest}) to {high:.1f} ({highest})."
     if faults := [verb for name, verb in _PLAIN_FAULTS.items() if name in system.examples]:
-        yield f"Some segments appear to {_listed(faults).replace(' and ', ' or ')}; add a second system to see what that costs."
+        yield f"Some segments appear to {_listed(faults, 'or')}; add a second system to see what that costs."
 
 
 def _drivers(regression: Regression, metric: MetricInfo) -> Iterator[str]:

@@ -102,7 +102,7 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
     analysis = _Analysis(given, learnt.value, by_shard, scores.baseline, store.put(resampler), run)
     measured = analysis.measure()
     edits, views = analysis.diff_and_view(measured)
-    accounts = analysis.account(edits) if edits else analysis.account_alone(measured)
+    accounts = analysis.account(edits, measured[scores.baseline])
     if given.rated:
         for name, shards in edits.items():
             gaps = given.rated.values[name] - given.rated.values[scores.baseline]
@@ -204,35 +204,33 @@ class _Analysis:
             name: found.value for name, found in zip(self.words, viewed, strict=True)
         }
 
-    def account(self, edits: dict[str, list[Stored[Edits]]]) -> dict[str, Account]:
+    def account(
+        self, edits: dict[str, list[Stored[Edits]]], measured: Stored[tasks.Measured]
+    ) -> dict[str, Account]:
+        """The baseline, having no other to compare with, gets the faults that show on its own."""
+        baseline = self.baseline
+        alone = tasks.account_alone.call(
+            baseline,
+            source=self.source,
+            output=self.stored_words[baseline],
+            measured=measured,
+            traits=self.traits,
+        )
         calls = [
             tasks.account.call(
                 name,
                 edits=shards,
-                baseline=self.given.outputs[self.baseline],
+                baseline=self.given.outputs[baseline],
                 system=self.given.outputs[name],
                 references=self.given.references,
-                baseline_statistics=self.statistics[self.baseline],
+                baseline_statistics=self.statistics[baseline],
                 statistics=self.statistics[name],
                 **self.shared,
             )
             for name, shards in edits.items()
         ]
-        return {
-            name: found.value
-            for name, found in zip(edits, self.run.map("Counting points by cause", calls), strict=True)
-        }
-
-    def account_alone(self, measured: dict[str, Stored[tasks.Measured]]) -> dict[str, Account]:
-        name = self.baseline
-        call = tasks.account_alone.call(
-            name,
-            source=self.source,
-            output=self.stored_words[name],
-            measured=measured[name],
-            traits=self.traits,
-        )
-        return {name: self.run.one("Finding faults", call).value}
+        accounts = self.run.map("Counting points by cause", [*calls, alone])
+        return {name: found.value for name, found in zip([*edits, baseline], accounts, strict=True)}
 
 
 def _regress(given: ExplainInput, features: Floats, statistics: score.Statistics, seed: int) -> Regression:

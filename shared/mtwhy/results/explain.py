@@ -16,7 +16,7 @@ class SystemExplanation(SystemScores):
     """The cause `word_choice`, split by metric, then kind of source word."""
     substitutions: list[Substitution]
     examples: dict[str, list[Example]]
-    """By cause, worst first. A lone system has those faults that show without a baseline."""
+    """By cause, worst first. The baseline has those faults that show with nothing to compare."""
     views: Views
 
 

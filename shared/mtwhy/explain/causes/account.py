@@ -46,7 +46,12 @@ def settle(
     return Account(
         {name: split.causes for name, split in splits.items()},
         {name: split.word_choice for name, split in splits.items()},
-        pick_examples(join_evidence([edits.evidence for edits in shards]), harm, shares),
+        pick_examples(
+            join_evidence([edits.evidence for edits in shards]),
+            harm,
+            shares,
+            1 if metrics[0].higher_is_better else -1,
+        ),
         names[np.where(np.abs(shares).max(axis=1) > 1e-12, np.abs(shares).argmax(axis=1), -1)].tolist(),
     )
 

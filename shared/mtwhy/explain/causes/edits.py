@@ -62,10 +62,10 @@ def find_edits(
     pair, evidence = label_pair(source, baseline, system, traits)
     present = pair.steps_present()
     segments, steps = np.nonzero(present)
-    all_steps = (present @ (1 << np.arange(STEPS)))[segments]
+    all_steps: Ints = (present.astype(np.int64) @ (1 << np.arange(STEPS)))[segments]
     # Between a row's step and the next lie two texts: all steps up to it applied, or all those after it.
     inner = all_steps >> steps > 1
-    so_far = all_steps & ((2 << steps) - 1)
+    so_far: Ints = all_steps & ((2 << steps) - 1)
     lines = np.repeat(segments[inner], 2)
     between = rescore(
         pair.hybrids(lines, np.column_stack([so_far, all_steps ^ so_far])[inner].ravel()), lines

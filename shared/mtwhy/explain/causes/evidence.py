@@ -23,6 +23,8 @@ from mtwhy.explain.causes.tokens import LOOP, Output, Tokens
 SOURCE, BASELINE, SYSTEM = range(3)
 # A character of an unspaced script is about half a word.
 _CHARACTER = 0.55
+# Added to lengths, so that the ratio of two short ones stays near 1.
+_SHORT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,25 +39,24 @@ def gather_evidence(source: Tokens, offsets: Ints, baseline: Output, system: Out
     original = Output(source, offsets, system.covered)
     theirs, ours = _causes(baseline), _causes(system)
     before, after = baseline.tokens, system.tokens
-    lead = _count(system, after["word"]) - _count(baseline, before["word"])
-    missed = source["content"] & (system.covered < 0.2) & (baseline.covered > 0.5)
-    dropped = _count(baseline, (theirs == DROPPED) & before["word"])
-    added = _count(system, (ours == ADDED) & after["word"])
+    length = (_characters(system) + _SHORT) / (_characters(baseline) + _SHORT)
+    missed = _count(original, source["content"] & (system.covered < 0.2) & (baseline.covered > 0.5))
+    dropped = _count(baseline, (theirs == DROPPED) & before["content"])
+    added = _count(system, (ours == ADDED) & after["content"])
     copied = _count(system, (ours == UNTRANSLATED) & after["copied"] & after["foreign"])
     repeated = _count(system, (ours == REPEATED) & after["word"])
     looped = _count(system, (ours == REPEATED) & after["word"] & (after["echo"] == LOOP))
     moved = _count(system, after["moved"] & after["word"] & (ours <= NO_STEP))
     reworded = _count(system, (ours == WORD_CHOICE) & after["word"])
-    length = _count(baseline, before["word"])
     lost_numbers = (
         (theirs == NUMBERS) & before["number"] & _shared(baseline, original) & ~_shared(baseline, system)
     )
 
     plain = np.zeros((len(offsets) - 1, len(CAUSES)), np.float32)
-    plain[:, DROPPED] = dropped * (_count(original, missed) >= 2) * (-lead >= np.maximum(3, 0.2 * length))
-    plain[:, ADDED] = added * (added >= 4) * (lead >= np.maximum(4, 0.3 * length))
+    plain[:, DROPPED] = dropped * (dropped >= 2) * (missed >= 2) * (length < 0.8)
+    plain[:, ADDED] = added * (added >= 2) * (length > 1.35)
     plain[:, UNTRANSLATED] = copied * (copied >= 2)
-    plain[:, REPEATED] = repeated * ((looped >= 1) & (lead > 0) | (repeated >= 5) & (lead >= 5))
+    plain[:, REPEATED] = repeated * ((looped >= 2) & (length > 1) | (repeated >= 6) & (length > 1.25))
     plain[:, REORDERED] = moved * (moved >= 2)
     plain[:, NUMBERS] = _count(baseline, lost_numbers)
     plain[:, FORMATTING] = _count(system, ours == FORMATTING) + _count(baseline, theirs == FORMATTING)
@@ -76,23 +77,18 @@ def gather_evidence(source: Tokens, offsets: Ints, baseline: Output, system: Out
 def lone_evidence(source: Tokens, offsets: Ints, system: Output, length_ratio: float) -> Evidence:
     """The faults that show with no baseline to compare with."""
     original, tokens = Output(source, offsets, system.covered), system.tokens
-    expected = length_ratio * np.bincount(original.rows, source["end"] - source["start"], len(offsets) - 1)
-    length = (np.bincount(system.rows, tokens["end"] - tokens["start"], len(offsets) - 1) + 10) / (
-        expected + 10
-    )
+    length = (_characters(system) + _SHORT) / (length_ratio * _characters(original) + _SHORT)
     theirs = np.where(source["word"] & (system.covered < 0.2), DROPPED, NO_STEP)
-    theirs[source["number"] & ~_shared(original, system) & (source["end"] - source["start"] > 2)] = NUMBERS
     ours = np.where(tokens["word"] & (tokens["strength"] < 0.2), ADDED, NO_STEP)
     ours[tokens["word"] & (tokens["echo"] == LOOP)] = REPEATED
     ours[tokens["copied"]] = UNTRANSLATED
     dropped, added = _count(original, theirs == DROPPED), _count(system, ours == ADDED)
     copied, repeated = _count(system, tokens["copied"] & tokens["foreign"]), _count(system, ours == REPEATED)
     plain = np.zeros((len(offsets) - 1, len(CAUSES)), np.float32)
-    plain[:, DROPPED] = dropped * (dropped >= 3) * (length < 0.7)
+    plain[:, DROPPED] = dropped * (dropped >= 3) * (length < 0.6)
     plain[:, ADDED] = added * (added >= 4) * (length > 1.5)
-    plain[:, UNTRANSLATED] = copied * (copied >= 3)
-    plain[:, REPEATED] = repeated * (repeated >= 2)
-    plain[:, NUMBERS] = _count(original, theirs == NUMBERS)
+    plain[:, UNTRANSLATED] = copied * (copied >= 3) * (2 * copied >= _count(system, tokens["content"]))
+    plain[:, REPEATED] = repeated * (repeated >= 3) * (length > 1.1)
     return Evidence(plain, np.vstack([_marks(original, SOURCE, theirs), _marks(system, SYSTEM, ours)]))
 
 
@@ -114,9 +110,8 @@ def signed_sizes(baseline: Output, system: Output) -> Floats32:
             sizes.shape
         )
         sizes[:, REORDERED] += np.bincount(output.rows, tokens["moved"], len(sizes))
-    return (sizes / np.maximum(np.diff(baseline.offsets) + np.diff(system.offsets), 1)[:, None]).astype(
-        np.float32
-    )
+    lengths = np.diff(baseline.offsets) + np.diff(system.offsets)
+    return np.asarray(sizes / np.maximum(lengths, 1)[:, None], np.float32)
 
 
 def _causes(output: Output) -> Ints:
@@ -127,6 +122,11 @@ def _count(output: Output, chosen: Bools) -> Floats:
     """Words in each segment."""
     weights = np.where(output.tokens["unspaced"][chosen], _CHARACTER, 1.0)
     return np.asarray(np.bincount(output.rows[chosen], weights, len(output.offsets) - 1), float)
+
+
+def _characters(output: Output) -> Floats:
+    sizes = output.tokens["end"] - output.tokens["start"]
+    return np.asarray(np.bincount(output.rows, sizes, len(output.offsets) - 1), float)
 
 
 def _shared(output: Output, other: Output) -> Bools:

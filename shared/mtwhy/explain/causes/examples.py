@@ -32,14 +32,18 @@ def join_evidence(parts: Sequence[Evidence]) -> Evidence:
     return Evidence(np.vstack([part.plain for part in parts]), np.vstack(marks))
 
 
-def pick_examples(evidence: Evidence, harm: Floats, points: Floats) -> dict[str, list[Pick]]:
-    """`harm` and `points` have shape (segments, causes): the loss over all metrics, and the first one's change."""
+def pick_examples(evidence: Evidence, harm: Floats, points: Floats, sign: int = 1) -> dict[str, list[Pick]]:
+    """Chooses by `harm`, the loss over all metrics, and orders by the first metric's `points` times `sign`.
+
+    Both arrays have shape (segments, causes).
+    """
     picks = {}
     for number, cause in enumerate(CAUSES):
-        # Text that is lost, added, copied or repeated is a fault even where the metrics overlook it.
+        # Text lost, added, copied or repeated is a fault even where the metrics overlook it.
         plain = evidence.plain[:, number] * ((harm[:, number] > 1e-9) | (number < REORDERED))
         candidates = np.flatnonzero(plain)
         worst = candidates[np.lexsort((-plain[candidates], -harm[candidates, number]))][:SHOWN]
+        worst = worst[np.argsort(sign * points[worst, number], kind="stable")]
         marks = evidence.marks[
             (evidence.marks[:, 1] == number) & np.isin(evidence.marks[:, 0], worst)
         ].tolist()

@@ -102,7 +102,7 @@ def _write_all(
 
 @kernel
 def _write(left: Tokens, right: Tokens, left_text: Ids, right_text: Ids, steps: int, written: Ids) -> int:
-    """Walks both outputs together. A step that is applied takes its tokens from the right, others from the left."""
+    """Walks both outputs together, taking an applied step's tokens from the right, others from the left."""
     size = i = j = 0
     last_i = last_j = -2  # where the token written last stands in each output, if it does
     last_clings = False
@@ -141,7 +141,7 @@ def _write(left: Tokens, right: Tokens, left_text: Ids, right_text: Ids, steps: 
 
 @kernel
 def _right_goes_first(left: Tokens, right: Tokens, i: int, j: int) -> bool:
-    """Within a site, keeps a step's tokens of the two sides together, so that they replace each other in place."""
+    """Within a site, keeps a step's tokens of both sides together, to replace each other in place."""
     if j == len(right) or right[j].anchor or right[j].step == left[i].step:
         return False
     if i > 0 and not left[i - 1].anchor and left[i - 1].step == right[j].step:

@@ -20,6 +20,7 @@ from mtwhy.kernel import kernel
 # A paraphrase is often a word or two longer. This many more are a surplus whatever their links say.
 _SURPLUS_WORDS = 3
 _SURPLUS_CHARACTERS = 5
+_WIDE_LEAD = 0.15
 _DECISIVE = 0.45
 _LENGTH_VARIANCE = 2.0
 
@@ -68,8 +69,8 @@ def _label_all(
         pair_tokens(left, right)
         _weigh(left, right_covered)
         _weigh(right, left_covered)
-        _label_untranslated(left, right)
-        _label_untranslated(right, left)
+        _label_untranslated(left, right, right_covered)
+        _label_untranslated(right, left, left_covered)
         _label_loops(left)
         _label_loops(right)
         _label_pairs(left, right, source)
@@ -100,47 +101,52 @@ def _weigh(tokens: Tokens, covered_by_other: Floats32) -> None:
 
 
 @kernel
-def _label_untranslated(copier: Tokens, other: Tokens) -> None:
-    """Marks copied words that the other output lacks, and its translation of them."""
-    words = copied = 0
+def _label_untranslated(copier: Tokens, other: Tokens, covered_by_other: Floats32) -> None:
+    """Marks copied words that the other output translates, and its translation of them."""
+    copied = 0
     for i in range(len(copier)):
-        words += copier[i].word
-        copied += copier[i].word and copier[i].copied and copier[i].partner < 0
-        if copier[i].partner >= 0 and copier[i].key != other[copier[i].partner].key:
-            copied += copier[i].copied
+        copied += copier[i].word and _is_lone_copy(copier, other, i)
+    wholly = 3 * copied > 2 * _words(copier) and 3 * _words(other) > copied
     i = j = 0
     while copied and i <= len(copier):
         i_end, j_end = site_end(copier, i), site_end(other, j)
-        site_words = site_copied = 0
+        site_words, site_copied = _words(copier[i:i_end]), 0
+        answered = 2 * _words(other[j:j_end]) >= site_words
         for k in range(i, i_end):
             token = copier[k]
-            if token.partner < 0 or token.key != other[token.partner].key:
-                site_words += token.word
-                if token.copied and token.step == NO_STEP and not _has_copy(other, token.key):
-                    site_copied += token.word
-                    token.step = UNTRANSLATED
-                    _label_translations(other, token.link, token.partner)
-        if 3 * copied > 2 * words or (site_copied and 2 * site_copied > site_words):
-            for site in (copier[i:i_end], other[j:j_end]):
-                for k in range(len(site)):
-                    if is_free(site, k) and (site_copied > 1 or len(site) <= 2 or 3 * copied > 2 * words):
-                        site[k].step = UNTRANSLATED
+            if _is_lone_copy(copier, other, k) and (wholly or answered or covered_by_other[token.link] > 0.5):
+                site_copied += token.word
+                _unpair(copier, other, k, UNTRANSLATED)
+                for translation in range(len(other)):
+                    if is_free(other, translation) and other[translation].link == token.link:
+                        other[translation].step = UNTRANSLATED
+        if wholly or (2 * site_copied > site_words and (site_copied > 1 or j_end - j <= 2)):
+            for one, two, start, end in ((copier, other, i, i_end), (other, copier, j, j_end)):
+                for k in range(start, end):
+                    if one[k].step == NO_STEP and (wholly or one[k].partner < 0):
+                        _unpair(one, two, k, UNTRANSLATED)
         i, j = i_end + 1, j_end + 1
 
 
 @kernel
-def _has_copy(tokens: Tokens, key: int) -> bool:
-    found = False
-    for i in range(len(tokens)):
-        found |= tokens[i].copied and tokens[i].key == key
-    return found
+def _is_lone_copy(copier: Tokens, other: Tokens, i: int) -> bool:
+    if not copier[i].copied or copier[i].anchor or copier[i].step != NO_STEP:
+        return False
+    if copier[i].partner >= 0 and other[copier[i].partner].key == copier[i].key:
+        return False
+    shared = False
+    for j in range(len(other)):
+        shared |= other[j].copied and other[j].key == copier[i].key
+    return not shared
 
 
 @kernel
-def _label_translations(tokens: Tokens, link: int, partner: int) -> None:
-    for i in range(len(tokens)):
-        if i == partner or (is_free(tokens, i) and tokens[i].link == link):
-            tokens[i].step = UNTRANSLATED
+def _unpair(one: Tokens, two: Tokens, i: int, step: int) -> None:
+    """Gives a token and its partner a step at which one simply goes and the other comes."""
+    j = one[i].partner
+    one[i].step, one[i].partner, one[i].moved = step, -1, False
+    if j >= 0:
+        two[j].step, two[j].partner, two[j].moved = step, -1, False
 
 
 @kernel
@@ -158,13 +164,18 @@ def _word_kind(tokens: Tokens, i: int, source: Tokens) -> int:
 
 
 @kernel
+def _in_copy(tokens: Tokens, i: int) -> bool:
+    return bool(tokens[i].copied and i > 0 and tokens[i - 1].copied and tokens[i - 1].step == UNTRANSLATED)
+
+
+@kernel
 def _label_pairs(left: Tokens, right: Tokens, source: Tokens) -> None:
     for i in range(len(left)):
         j = left[i].partner
         if j < 0 or left[i].form == right[j].form or left[i].step != NO_STEP:
             continue
         if left[i].key == right[j].key:
-            step = FORMATTING
+            step = UNTRANSLATED if _in_copy(left, i) or _in_copy(right, j) else FORMATTING
         elif left[i].number or right[j].number:
             step = NUMBERS
         elif left[i].stem == right[j].stem:
@@ -187,25 +198,28 @@ def _free_words(tokens: Tokens) -> tuple[int, float]:
 @kernel
 def _label_sites(left: Tokens, right: Tokens, source: Tokens, left_fits_better: float) -> None:
     (left_count, left_support), (right_count, right_support) = _free_words(left), _free_words(right)
+    wide_lead = max(2.0, _WIDE_LEAD * max(len(left), len(right)))
     i = j = 0
     while i <= len(left):
         one, two = left[i : site_end(left, i)], right[j : site_end(right, j)]
         i, j = i + len(one) + 1, j + len(two) + 1
         excess = _free_words(one)[0] - _free_words(two)[0]
-        if excess > 0:
-            lead = left_count - right_count
-            _label_surplus(one, two, excess, lead, left_support + (left_fits_better if lead > 0 else 0.0))
-        elif excess < 0:
-            lead = right_count - left_count
-            _label_surplus(two, one, -excess, lead, right_support - (left_fits_better if lead > 0 else 0.0))
+        if excess:
+            side = 1 if excess > 0 else -1
+            longer, shorter, support = (one, two, left_support) if side > 0 else (two, one, right_support)
+            lead = side * (left_count - right_count)
+            context = support + (side * left_fits_better if lead > 0 else 0.0)
+            _label_surplus(longer, shorter, abs(excess), lead > 0, lead >= wide_lead, context)
         _label_rest(one, two, source)
 
 
 @kernel
-def _label_surplus(site: Tokens, other: Tokens, excess: int, lead: int, context: float) -> None:
+def _label_surplus(
+    site: Tokens, other: Tokens, excess: int, leads: bool, widely: bool, context: float
+) -> None:
     """Marks `excess` words of the longer side of a site, if they are more than a longer paraphrase.
 
-    `lead` is that side's excess over the whole segment, and `context` the whole segment's support.
+    That side `leads` if it is the longer over the whole segment too; `context` is its support there.
     """
     count, support = _free_words(site)
     translates = support + 0.5 * (context - support) > 0
@@ -230,7 +244,7 @@ def _label_surplus(site: Tokens, other: Tokens, excess: int, lead: int, context:
         decisive += span[k].content and is_free(span, k) and sign * span[k].support > _DECISIVE
         echoes += span[k].word and span[k].echo > 0
     large = excess >= (_SURPLUS_CHARACTERS if span[0].unspaced else _SURPLUS_WORDS)
-    if not ((large or alone or decisive > 0) if lead > 0 else (alone and decisive > 0)):
+    if not ((large or alone or widely or decisive > 0) if leads else (alone and decisive > 0)):
         return
     if excess == 1 and span[0].number:
         return

@@ -51,10 +51,10 @@ def _anchor(left: Tokens, right: Tokens) -> None:
         for j in range(len(right)):
             match, flags = 0, _SKIP_LEFT if best[j + 1] > best[j] else 0
             skip = max(best[j + 1], best[j])
-            if left[i].key == right[j].key:
+            if left[i].key == right[j].key and abs(left[i].echo - right[j].echo) < LOOP:
                 extends = run > 0 and run + _RUN_BONUS >= diagonal
                 match = (run + _RUN_BONUS if extends else diagonal) + (10 if left[i].content else 6)
-                match -= left[i].echo != right[j].echo
+                match -= 2 * (left[i].echo != right[j].echo)
                 flags |= (_EXTENDS_RUN if extends else 0) | (_MATCH_IS_BEST if match > skip else 0)
             trace[i, j] = flags
             diagonal, run = best[j + 1], ending[j + 1]
@@ -124,7 +124,9 @@ def _is_scrambled(left: Tokens, right: Tokens) -> bool:
             paired += 1
             breaks += left[i].partner < previous
             previous = left[i].partner
-    return breaks > 0 and (unpaired_words <= breaks or (breaks >= 2 and 6 * breaks >= paired))
+    return breaks > 0 and (
+        unpaired_words <= breaks or (breaks >= 2 and 3 * min(breaks, 4) * breaks >= paired)
+    )
 
 
 @kernel

@@ -66,7 +66,7 @@ def split_gap(
 
 
 def fit_gap(gaps: Floats, sizes: Floats32, resampler: Resampler) -> dict[str, Points]:
-    """For scores that cannot be recomputed: regresses each segment's gap (NaN if unknown) on its edits' sizes."""
+    """For scores that cannot be recomputed: regresses segments' gaps (NaN if unknown) on their edits."""
     scored = np.flatnonzero(~np.isnan(gaps))
     if not len(scored):
         return {}

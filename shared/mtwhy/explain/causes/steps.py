@@ -20,8 +20,8 @@ CAUSES = [
     CauseInfo(
         name="added",
         label="added words",
-        definition="Words that translate nothing in the source, such as commentary, notes or invented content.",
-        advice="With a language model, ask for the translation alone and strip preambles and notes. Otherwise "
+        definition="Words that translate nothing in the source, such as commentary or invented content.",
+        advice="With a language model, ask for the translation alone and strip its notes. Otherwise "
         "lower the length reward, and remove training pairs whose target says more than the source.",
     ),
     CauseInfo(
@@ -47,14 +47,15 @@ CAUSES = [
     CauseInfo(
         name="numbers",
         label="numbers",
-        definition="A number that is changed, missing, or written in words by one system and digits by the other.",
+        definition="A number that is changed, missing, or in words where the other system has digits.",
         advice="Protect numbers with placeholders, or check them against the source after decoding.",
     ),
     CauseInfo(
         name="formatting",
         label="formatting",
         definition="Punctuation, quotation marks, letter case, spacing and HTML entities.",
-        advice="Post-process: unescape entities, detokenise, restore case, and use the references' quotation marks.",
+        advice="Post-process: unescape entities, detokenise, restore case, and use the "
+        "references' quotation marks.",
     ),
     CauseInfo(
         name="inflection",
@@ -68,7 +69,8 @@ CAUSES = [
         label="word choice",
         definition="Other words for the same part of the source. Some are errors; others only differ from "
         "the references.",
-        advice="Read the recurring substitutions. Fix terms with a glossary, and style with in-domain training text.",
+        advice="Read the recurring substitutions. Fix terms with a glossary, and style with "
+        "in-domain training text.",
     ),
 ]
 
@@ -77,7 +79,8 @@ WORD_KINDS = [
         name="function_word",
         label="function words",
         definition="Source words that make up more than one in a thousand of its words.",
-        advice="These are mostly style: contractions, formality, prepositions. Tune on text in the references' style.",
+        advice="These are mostly style: contractions, formality, prepositions. Tune on text in "
+        "the references' style.",
     ),
     CauseInfo(
         name="common",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from statistics import mode
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _SHOWN = 15
 
 
 def find_substitutions(baseline: Output, system: Output) -> Ints:
-    """Short sites that are word choice alone. Each row is a segment, then a start and an end in each output."""
+    """Short sites of word choice alone. A row is a segment, then a start and an end in each output."""
     before, after = _short_sites(baseline), _short_sites(system)
     sites, one, two = np.intersect1d(before[:, 0], after[:, 0], assume_unique=True, return_indices=True)
     return np.column_stack([sites >> 32, before[one, 1:], after[two, 1:]])
@@ -30,7 +31,7 @@ def _short_sites(output: Output) -> Ints:
     )
     others = np.append(0, np.cumsum(((tokens["step"] < WORD_CHOICE) | tokens["moved"])[edited]))
     found = np.column_stack([sites, tokens["start"][edited][first], tokens["end"][edited][first + sizes - 1]])
-    return found[(sizes <= _LONGEST) & (others[first + sizes] == others[first])]
+    return np.asarray(found[(sizes <= _LONGEST) & (others[first + sizes] == others[first])])
 
 
 def recurring_substitutions(
@@ -72,13 +73,18 @@ def recurring_substitutions(
         totals, (numbers, sides), rescore([changed[key] for key in keys], segments) - both[sides, segments]
     )
     points = (metric.score(totals) - metric.score(both.sum(axis=1))) @ np.array([0.5, -0.5])
+
+    def as_written(number: int, side: int) -> str:
+        own = (rows[row] for row in places[recurring[number]])
+        return mode(texts[side][row[0]][row[1 + 2 * side] : row[2 + 2 * side]] for row in own)
+
     return [
         Substitution(
-            baseline=recurring[number][0],
-            output=recurring[number][1],
+            baseline=as_written(number, 0),
+            output=as_written(number, 1),
             count=len(places[recurring[number]]),
             points=points[number],
             lines=list(dict.fromkeys(rows[row][0] + 1 for row in places[recurring[number]]))[:5],
         )
-        for number in np.argsort(-np.abs(points), kind="stable")[:_SHOWN]
+        for number in np.argsort(-np.abs(points), kind="stable")[:_SHOWN].tolist()
     ]

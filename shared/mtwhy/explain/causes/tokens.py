@@ -75,7 +75,8 @@ def output_tokens(words: Words, links: Links, source: Tokens, source_offsets: In
     weakest_first = np.argsort(links.posterior, kind="stable")
     tokens["link"][ends[weakest_first]] = links.source[weakest_first]
     tokens["strength"] = np.minimum(np.bincount(ends, links.posterior, len(tokens)), 1)
-    tokens["foreign"] = traits.foreign[tokens["key"]] & tokens["word"] & ~tokens["number"]
+    in_address = np.roll(traits.target.joiner[words.text.ids], 1) & (np.roll(words.ends, 1) == words.starts)
+    tokens["foreign"] = traits.foreign[tokens["key"]] & tokens["word"] & ~tokens["number"] & ~in_address
     covered = np.minimum(np.bincount(source_offsets[rows] + links.source, links.posterior, len(source)), 1)
     _mark_output(tokens, words.text.offsets, source, source_offsets)
     return Output(tokens, words.text.offsets, covered.astype(np.float32))

@@ -40,6 +40,8 @@ class FormTraits:
     number: Bools
     unspaced: Bools
     content: Bools
+    joiner: Bools
+    """Starts or continues an address, a handle or a tag."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +85,13 @@ def learn_traits(
     letters = np.array([sum(map(_letter_value, key)) for key in folded], np.int64)
     number = np.array([key[:1].isdigit() for key in folded], bool)
     unspaced = np.array([not key.isascii() and bool(_IS_UNSPACED.match(key)) for key in folded], bool)
+    joiner = np.array([key in "@#/._=" for key in folded], bool)
     stems = Vocabulary().ids(stem_all(folded, language))
 
     def describe(own: Ids, counts: Ints) -> FormTraits:
         frequent = counts[own] > max(_FUNCTION_SHARE * counts.sum(), _FUNCTION_COUNT)
         content = (letters[own] != 0) & (~frequent | number[own])
-        return FormTraits(own, stems[own], letters[own], number[own], unspaced[own], content)
+        return FormTraits(own, stems[own], letters[own], number[own], unspaced[own], content, joiner[own])
 
     source_traits = describe(source_keys, source_counts)
     kinds = np.where(source_counts[source_keys] <= _RARE_COUNT, RARE_WORD, COMMON_WORD)
@@ -132,7 +135,7 @@ def _characters(words: Words) -> Ints:
 
 def _distinct(values: Ints) -> Ints:
     ordered = np.sort(values)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return np.asarray(ordered[np.diff(ordered, prepend=-1) != 0])
 
 
 def _among(values: Ints, ordered: Ints) -> Bools:
