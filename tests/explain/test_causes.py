@@ -29,7 +29,7 @@ def explain(systems, baseline, **options):
 
 
 def labelled(source, baseline, system):
-    pool = pool_texts(source, [baseline, system], [], [], "de")
+    pool = pool_texts(source, [baseline, system], [baseline], [], "de")
     both = [
         Translation(text, words, align(pool.aligner, pool.source.beside(words), 0.1), {})
         for text, words in zip((baseline, system), pool.outputs, strict=True)

@@ -86,7 +86,7 @@ def _standing(scores: Scores, others: Sequence[SystemExplanation], metric: Metri
 
 
 def _most_telling(systems: Sequence[SystemExplanation], metric: MetricInfo) -> list[SystemExplanation]:
-    """For each large fault, the system that it explains best, as faults can be fixed; then the widest gaps."""
+    """For each large fault, the system that it explains best, as faults have fixes; then the widest gaps."""
     best: dict[str, tuple[float, SystemExplanation]] = {}
     for system in systems:
         losses = [(name, -gain) for name, gain in _reliable_gains(system, metric) if gain < 0]

@@ -100,7 +100,7 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
     scores = score.assemble(spec, scoring, statistics, resampler, given.rated)
 
     analysis = _Analysis(given, learnt.value, by_shard, scores.baseline, store.put(resampler), run)
-    measured = analysis.measure()
+    measured, pooled = analysis.measure()
     edits, views = analysis.diff_and_view(measured)
     accounts = analysis.account(edits, measured[scores.baseline])
     if given.rated:
@@ -111,7 +111,7 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
                     accounts[name], causes={**accounts[name].causes, given.rated.metric.name: fitted}
                 )
     features = np.stack([found.value.features for found in measured.values()])
-    return _assemble(given, scores, accounts, views, _regress(given, features, statistics, spec.seed))
+    return _assemble(given, scores, accounts, views, _regress(given, features, pooled, statistics, spec.seed))
 
 
 class _Analysis:
@@ -138,17 +138,20 @@ class _Analysis:
         self.words = dict(zip(given.outputs, pool.outputs, strict=True))
         self.stored_words = {name: run.store.put(words) for name, words in self.words.items()}
 
-    def measure(self) -> dict[str, Stored[tasks.Measured]]:
+    def measure(self) -> tuple[dict[str, Stored[tasks.Measured]], Floats]:
+        """Each system's links and features, and the features that need all systems."""
         put = self.run.store.put
-        shared = {
-            "aligner": put(self.pool.aligner),
-            "source": self.source,
-            "subdocuments": put(self.given.subdocuments.numbers),
-        }
+        aligner, subdocuments = put(self.pool.aligner), put(self.given.subdocuments.numbers)
         calls = [
-            tasks.measure.call(name, output=words, **shared) for name, words in self.stored_words.items()
+            tasks.measure.call(
+                name, aligner=aligner, source=self.source, output=words, subdocuments=subdocuments
+            )
+            for name, words in self.stored_words.items()
         ]
-        return dict(zip(self.words, self.run.map("Aligning and measuring", calls), strict=True))
+        outputs = list(self.stored_words.values())
+        together = tasks.measure_together.call("all outputs", outputs=outputs, subdocuments=subdocuments)
+        [pooled], measured = self.run.together("Aligning and measuring", [together], calls)
+        return dict(zip(self.words, measured, strict=True)), pooled.value
 
     def diff_and_view(
         self, measured: dict[str, Stored[tasks.Measured]]
@@ -233,7 +236,9 @@ class _Analysis:
         return {name: found.value for name, found in zip([*edits, baseline], accounts, strict=True)}
 
 
-def _regress(given: ExplainInput, features: Floats, statistics: score.Statistics, seed: int) -> Regression:
+def _regress(
+    given: ExplainInput, features: Floats, pooled: Floats, statistics: score.Statistics, seed: int
+) -> Regression:
     subdocuments = given.subdocuments
     scorers: list[Scorer] = [
         *metrics_of(given.scoring.metrics.value),
@@ -244,7 +249,7 @@ def _regress(given: ExplainInput, features: Floats, statistics: score.Statistics
         totals = np.stack([subdocuments.totals(statistics[scorer.name][name]) for name in given.outputs])
         values = np.where(totals.any(axis=-1), scorer.score(totals), np.nan)
         targets.append(Target(scorer.name, scorer.higher_is_better, values))
-    return regress(features, targets, list(given.outputs), subdocuments.domains, seed)
+    return regress(features, targets, list(given.outputs), subdocuments.domains, seed, pooled)
 
 
 def _assemble(

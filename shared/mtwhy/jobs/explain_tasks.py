@@ -12,7 +12,7 @@ from mtwhy.explain.causes.account import Account, all_substitutions, settle, set
 from mtwhy.explain.causes.edits import Edits, Translation, find_edits
 from mtwhy.explain.causes.substitutions import recurring_substitutions
 from mtwhy.explain.causes.traits import Traits
-from mtwhy.explain.features import measure_system
+from mtwhy.explain.features import measure_pool, measure_system
 from mtwhy.explain.pooling import CodedReferences, CodedSource, Pool, pool_texts
 from mtwhy.explain.views import describe
 from mtwhy.metrics.resampling import Resampler
@@ -47,6 +47,11 @@ def measure(aligner: AlignmentModel, source: CodedSource, output: Words, subdocu
     bitext = source.beside(output)
     links = align(aligner, bitext, _WEAKEST_LINK)
     return Measured(links, measure_system(aligner, bitext, links, subdocuments))
+
+
+@task(time_limit=1800)
+def measure_together(outputs: list[Words], subdocuments: Ints) -> Floats:
+    return measure_pool([output.text for output in outputs], subdocuments)
 
 
 @task()
