@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from mtwhy.folders import cache_folder
 
@@ -37,10 +38,23 @@ def _compile(function: Function, **options: Any) -> Function:
     with _numba_config:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder("kernels") / folder)
         try:
-            compiler = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-            return cast(Function, compiler(function))
+            compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+            compiled._cache = _QuickCache(function)
+            return cast(Function, compiled)
         finally:
             numba.config.CACHE_DIR = usual
+
+
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first importing every implementation that only compiling needs.
+
+    That import, which takes in SciPy if it is installed, is a third of a small job's time.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @cache

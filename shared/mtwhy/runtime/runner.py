@@ -50,6 +50,10 @@ class LocalRunner(Runner):
         self.threads = threads or -1
 
     def compute(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
+        if len(calls) == 1:  # a small job would spend longer importing joblib than working
+            execute(calls[0], self.store)
+            yield 1
+            return
         from joblib import Parallel, delayed
 
         parallel = Parallel(self.threads, backend="threading", return_as="generator_unordered")

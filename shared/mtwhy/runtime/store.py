@@ -26,9 +26,8 @@ class Store:
     def __init__(self, location: str | None = None) -> None:
         self.root = Path(location or os.environ.get("MTWHY_STORE") or user_data_path("mtwhy") / "store")
         # Only the owner may enter, since the store holds their text.
-        for area in ("inputs", "results"):
-            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self.root / area).mkdir(mode=0o700, exist_ok=True)
+        for folder in (self.root, self.root / "inputs", self.root / "results"):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._decoded: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._decoded_bytes = 0
         self._lock = threading.Lock()
