@@ -8,7 +8,7 @@ from mtwhy.arrays import Floats
 from mtwhy.metrics.base import Scorer
 
 LEVEL = 0.05
-_ENUMERATE_UP_TO = 12
+_ENUMERATE_UP_TO = 24
 _PATH = (np.arange(8) + 0.5) / 8
 
 
@@ -31,19 +31,26 @@ def sign_flip_p_value(shares: Floats) -> float:
     hundreds of tests needs p-values far below one in a thousand.
     """
     shares = shares[np.abs(shares) > 1e-12]
-    if len(shares) <= _ENUMERATE_UP_TO:
-        sums = np.zeros(1)
-        for share in shares:
-            sums = np.concatenate([sums + share, sums - share])
-        return float(np.mean(np.abs(sums) >= abs(shares.sum()) * (1 - 1e-9) - 1e-12))
-    scale = math.sqrt(shares @ shares)
-    sizes, total = np.abs(shares) / scale, abs(shares.sum()) / scale
-    if total < 1.0:
+    sizes, total = np.sort(np.abs(shares)), abs(float(shares.sum()))
+    if len(sizes) <= _ENUMERATE_UP_TO:
+        # Each half's sums are listed, and the pairs that reach the total are counted.
+        first, second = _signed_sums(sizes[::2]), np.sort(_signed_sums(sizes[1::2]))
+        short = np.searchsorted(second, total - 1e-9 * sizes.sum() - first)
+        return min(1.0, 2 * (1 - float(short.mean()) / len(second)))
+    # A correction for continuity: with equal shares, as whole-number scores give, many outcomes tie.
+    scale = math.sqrt(sizes @ sizes)
+    sizes, total = sizes / scale, max(total - sizes[0], 0.0) / scale
+    if total < 0.1:
         return math.erfc(total / math.sqrt(2))
     # The observed signs are one of the outcomes, and at the edge the approximation forgets them.
-    return min(
-        1.0, 2 * _saddlepoint_tail(sizes, min(total, sizes.sum() - sizes.min())) + 0.5 ** (len(sizes) - 1)
-    )
+    return min(1.0, max(2 * _saddlepoint_tail(sizes, total), 0.5 ** (len(sizes) - 1)))
+
+
+def _signed_sums(sizes: Floats) -> Floats:
+    sums = np.zeros(1)
+    for size in sizes:
+        sums = np.concatenate([sums + size, sums - size])
+    return sums
 
 
 def _saddlepoint_tail(sizes: Floats, total: float) -> float:

@@ -1,0 +1,66 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+from mtwhy.metrics.significance import holm, sign_flip_p_value
+
+SHAPES = {
+    "normal": lambda rng, n: rng.normal(size=n),
+    "heavy": lambda rng, n: rng.standard_t(1.5, size=n),
+    "equal": lambda rng, n: rng.choice([-1.0, 1.0], size=n),
+    "whole": lambda rng, n: rng.integers(-3, 4, size=n).astype(float),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("units", [0, 1, 2, 5, 13])
+def test_few_units_match_enumeration(shape, units):
+    signs = np.array(list(itertools.product([-1, 1], repeat=units)))
+    rng = np.random.default_rng(units)
+    for shift in (0, 0, 1, 2):
+        shares = SHAPES[shape](rng, units) + shift
+        expected = np.mean(abs(signs @ shares) >= abs(shares.sum()) - 1e-9)
+        assert sign_flip_p_value(shares) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("units", [16, 25, 40, 200])
+def test_equal_shares_match_the_binomial_sign_test_far_into_the_tail(units):
+    for wins in range(units // 2 + 1, units + 1):
+        expected = min(1, 2 * sum(math.comb(units, k) for k in range(wins, units + 1)) / 2**units)
+        found = sign_flip_p_value(np.where(np.arange(units) < wins, 0.3, -0.3))
+        assert 0.9 < found / expected < (1.15 if expected > 1e-3 else 4)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("units", [30, 150])
+def test_many_units_match_monte_carlo(shape, units):
+    rng = np.random.default_rng(units)
+    signs = rng.choice([-1.0, 1.0], size=(40_000, units))
+    compared = 0
+    for _ in range(40):
+        shares = abs(SHAPES[shape](rng, units)) * np.where(rng.random(units) < 0.5 + units**-0.5, 1, -1)
+        expected = np.mean(abs(signs @ shares) >= abs(shares.sum()) - 1e-9)
+        if 0.003 < expected < 0.2:
+            compared += 1
+            assert sign_flip_p_value(shares) == pytest.approx(expected, rel=0.3)
+    assert compared >= 10
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("units", [16, 26, 100])
+def test_false_positives_stay_at_the_level(shape, units):
+    rng = np.random.default_rng(1)
+    rate = np.mean([sign_flip_p_value(SHAPES[shape](rng, units)) < 0.05 for _ in range(1500)])
+    assert 0.012 < rate < 0.05 + 2.5 * math.sqrt(0.05 * 0.95 / 1500)
+
+
+def test_holm_matches_the_textbook_example():
+    # Sorted, they are multiplied by 4, 3, 2 and 1, and none may fall below the one before it.
+    assert holm(np.array([0.01, 0.04, 0.03, 0.005])) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+def test_holm_of_a_larger_family_treats_the_unseen_tests_as_failures():
+    p_values = np.array([0.02, 0.001, 0.3])
+    assert holm(p_values, 6) == pytest.approx(holm(np.append(p_values, [1, 1, 1]))[:3])
