@@ -23,9 +23,10 @@ def read_documents(file: str, text: str) -> tuple[list[str], list[str]]:
             raise table.error(
                 row, "each row needs a domain and a document, and nothing may stand above them."
             )
-    if len(set(domains)) > max(20, len(set(documents))):
+    if table.header is None and len(set(domains)) > len(set(documents)):
         raise InputError(
-            f"{file} has more domains than documents. Put the domain first, or name the columns."
+            f"{file} has more domains than documents. Put the domain first, "
+            "or add a first row that names the columns domain and document."
         )
     spellings: dict[str, str] = {}
     return [spellings.setdefault(domain.casefold(), domain) for domain in domains], documents
@@ -51,9 +52,9 @@ def read_scores(
         digits = line.removesuffix(".0")
         if not (digits.isdecimal() and len(digits) < 12 and 1 <= int(digits) <= segments):
             raise table.error(row, f"'{line[:40]}' is no line of the test set. Count from 1 to {segments:,}.")
-        system = numbers.get(name, numbers.get(name.casefold()))
         if not name:
             raise table.error(row, "the system's name is missing. Give it on every row.")
+        system = numbers.get(name, numbers.get(name.casefold()))
         if system is None:
             unknown.add(name)
         elif not np.isnan(value):

@@ -74,27 +74,43 @@ def read_table(file: str, text: str, known_names: Sequence[str], plain_columns: 
     for separator in _SEPARATORS:
         if any(len(cells) == width for _, cells in _rows(file, text, separator, _HEADER_WITHIN)):
             return _rectangular(Table(file, None, _rows(file, text, separator)), range(width - 1, width + 1))
-    raise InputError(f"{file} needs the columns {', '.join(plain_columns)}, separated by tabs or commas.")
+    raise InputError(
+        f"{file} needs the columns {', '.join(plain_columns)}, separated by tabs or commas. "
+        "If it has others too, name them all in its first row."
+    )
 
 
 def _rectangular(table: Table, widths: range) -> Table:
     for row, (_, cells) in enumerate(table.rows):
         if len(cells) not in widths:
             raise table.error(
-                row, f"{len(cells)} cells where {widths[-1]} are expected. Check its separators and quotes."
+                row, f"expected {widths[-1]} cells but found {len(cells)}. Check its separators and quotes."
             )
     return table
 
 
 def _rows(file: str, text: str, separator: str, limit: int | None = None) -> list[Row]:
     """Rows that hold something, without their trailing empty cells."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # Scripts write text between tabs unquoted, where a sentence's opening quote would swallow later rows.
+    tabs = separator == "\t"
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_NONE if tabs else csv.QUOTE_MINIMAL,
+    )
+    clean = _unquoted if tabs else str.strip
     try:
-        filled = ((reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip())
-        rows = list(islice(filled, limit))
+        numbered = ((reader.line_num, list(map(clean, row))) for row in reader)
+        rows = list(islice((row for row in numbered if any(row[1])), limit))
     except csv.Error as error:
         raise InputError(f"{file}, line {reader.line_num:,}: {error}. Check its quotes.") from None
     for _, cells in rows:
         while not cells[-1]:
             cells.pop()
     return rows
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
