@@ -45,6 +45,8 @@ def run(
     from mtwhy.runtime.runner import LocalRunner
     from mtwhy.runtime.store import Store
 
+    if job not in JOBS:
+        raise InputError(f"There is no job called {job}. Choose one of: {', '.join(JOBS)}.")
     kind = JOBS[job]
     if output is not None:
         _require_writable(Path(output))

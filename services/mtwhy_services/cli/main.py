@@ -1,8 +1,10 @@
 """The `mtwhy` command."""
 
 import gc
+import io
 import os
 import sys
+from typing import Any
 
 import click
 
@@ -11,7 +13,28 @@ from mtwhy.specs.catalog import JOBS
 from mtwhy_services.cli.run import job_command
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Commands(click.Group):
+    """Ends every failure that the user can mend with one line and an exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (MtwhyError, OSError) as error:
+            from mtwhy.report.terminal import printable
+
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt:
+            click.echo("Interrupted. Finished work is stored, and the same command resumes.", err=True)
+            # At once: a thread may be in a kernel or in the compiler, which cannot be unloaded under it.
+            os._exit(130)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="mtwhy")
 def mtwhy() -> None:
     """Why a machine-translation system scores as it does, and what to fix."""
@@ -24,14 +47,13 @@ for kind in JOBS.values():
 def main() -> None:
     # Before NumPy loads: its idle BLAS threads would spin, and tasks never use them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Looking for plug-ins reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # Importing Numba makes so many lasting objects that collecting at the usual rate slows every start.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the terminal's encoding may lack a quoted word
     try:
         mtwhy()
-    except MtwhyError as error:
-        from mtwhy.report.terminal import printable
-
-        click.echo(f"Error: {printable(str(error))}", err=True)
-        sys.exit(2 if isinstance(error, InputError) else 1)
     finally:
         gc.freeze()  # spares the interpreter a last collection on its way out

@@ -21,7 +21,7 @@ def job_command(kind: JobKind) -> click.Command:
     return click.Command(
         kind.name,
         callback=run,
-        help=f"{kind.spec.__doc__}\n\n{arguments_help(kind.spec)}",
+        help=f"{kind.spec.__doc__}\n\n\b\n  mtwhy {kind.name} {kind.example}\n\n{arguments_help(kind.spec)}",
         params=[
             click.Option(
                 ["-o", "--output"],
@@ -47,6 +47,9 @@ def show(result: Any, output: str | None, as_json: bool) -> None:
         click.echo(to_json(result), nl=False)
         return
     blocks = summary(result)
-    if output is not None and "report.html" in files_of(result):
-        blocks.append(f"Report: {Path(output, 'report.html').resolve()}")
+    if output is not None:
+        folder = Path(output).resolve()
+        blocks.append(
+            f"Report: {folder / 'report.html'}" if "report.html" in files_of(result) else f"Files: {folder}"
+        )
     click.echo(printable("\n\n".join(filter(None, blocks))))

@@ -18,6 +18,8 @@ class JobKind:
     name: str
     """The command, and the module of `mtwhy.jobs` whose `JOB` runs it."""
     spec: type[Spec]
+    example: str
+    """The arguments of a usual command."""
     output_help: str
     default_output: str | None = None
 
@@ -31,8 +33,19 @@ class JobKind:
 JOBS = {
     kind.name: kind
     for kind in (
-        JobKind("score", ScoreSpec, "A folder for result.json and segments.tsv, which has segment scores."),
-        JobKind("explain", ExplainSpec, "The folder for report.html, result.json and segments.tsv.", "out"),
+        JobKind(
+            "score",
+            ScoreSpec,
+            "-r reference.txt -l de-en old.txt new.txt --baseline old",
+            "A folder for result.json and segments.tsv, which has segment scores.",
+        ),
+        JobKind(
+            "explain",
+            ExplainSpec,
+            "-s source.txt -r reference.txt -l de-en old.txt new.txt --baseline old",
+            "The folder for report.html, result.json and segments.tsv.",
+            "out",
+        ),
     )
 }
 

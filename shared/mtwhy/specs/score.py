@@ -9,7 +9,7 @@ from mtwhy.specs.metrics import MetricOptions
 
 
 class ScoreSpec(MetricOptions):
-    """Score systems against references, with intervals and paired tests."""
+    """Score systems, with intervals and paired tests."""
 
     systems: Annotated[tuple[Input, ...], Positional(), Field(min_length=1, max_length=200)]
     """Each system's output, one segment per line. A system's name is its file's stem."""
