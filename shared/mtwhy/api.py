@@ -48,6 +48,8 @@ def run(
     if job not in JOBS:
         raise InputError(f"There is no job called {job}. Choose one of: {', '.join(JOBS)}.")
     kind = JOBS[job]
+    if output == "":
+        raise InputError("The output folder's name is empty. Write . for the current folder.")
     if output is not None:
         _require_writable(Path(output))
     try:

@@ -1,5 +1,6 @@
 """Writing files so that a reader, or a crash, never meets half of one."""
 
+import errno
 import os
 import secrets
 from collections.abc import Mapping
@@ -14,6 +15,8 @@ def write_whole(contents: Mapping[Path, bytes], *, durable: bool = False) -> Non
     drafts = {path: path.with_name(f".{secrets.token_hex(8)}.part") for path in contents}
     try:
         for path, draft in drafts.items():
+            if path.is_dir():  # found only on renaming, it would leave the earlier files replaced
+                raise IsADirectoryError(errno.EISDIR, f"{path.name} is a folder", str(path))
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("xb") as file:
                 file.write(contents[path])

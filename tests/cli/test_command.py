@@ -47,6 +47,8 @@ def imported_by(*arguments):
         ("score -r ref.txt mt.txt mt.txt", "Give each file once"),
         ("score -r ref.txt mt.txt -b other", "Choose one of: mt"),
         ("score -r ref.txt mt.txt -m comet", "'bleu', 'chrf'"),
+        ("score -r ref.txt mt.txt -m bleu chrf", "with commas"),
+        ("score -r ref.txt mt.txt --output=", "name is empty"),
         ("score -r ref.txt mt.txt -l german", "like de-en"),
         ("score -r ref.txt mt.txt --resamples many", "resamples: .*integer"),
         ("score -r ref.txt mt.txt -o ref.txt/out", "not a writable folder"),
@@ -65,9 +67,15 @@ def test_an_unusable_store_gets_status_1(monkeypatch):
     assert "MTWHY_STORE" in ended.stderr
 
 
+def test_an_output_that_cannot_be_written_whole_is_not_written():
+    Path("out/segments.tsv").mkdir(parents=True)
+    assert "segments.tsv is a folder" in invoke("score -r ref.txt mt.txt -o out").stderr
+    assert list(Path("out").iterdir()) == [Path("out/segments.tsv")]
+
+
 def test_json_names_systems_by_stem_and_equals_the_python_result():
     printed = json.loads(
-        invoke("score -r ref.txt packed.txt.gz mt.txt -m ter,wer -m bleu -b mt.txt --json").stdout
+        invoke("score -r ref.txt packed.txt.gz mt.txt -m TER,wer -m bleu -b mt.txt --json").stdout
     )
     result = mtwhy.score(
         ["packed.txt.gz", "mt.txt"], "ref.txt", metrics=["ter", "wer", "bleu"], baseline="mt"

@@ -6,8 +6,10 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
+from mtwhy.errors import InputError
 from mtwhy.specs.base import Flags, Positional, Spec
 from mtwhy.specs.catalog import Shape
+from mtwhy.specs.metrics import MetricName
 
 
 def parameters(spec: type[Spec]) -> list[click.Parameter]:
@@ -28,6 +30,12 @@ def given_options(spec: type[Spec], values: dict[str, Any]) -> dict[str, Any]:
     for name, value in given.items():
         shape = Shape.of(spec.model_fields[name].annotation)
         if shape.is_input and isinstance(value, tuple):
+            for word in value:
+                # sacreBLEU takes `-m bleu chrf`, where chrf would here be a file.
+                if word.lower() in get_args(MetricName) and not Path(word).exists():
+                    raise InputError(
+                        f"There is no file called {word}. List metrics with commas: -m bleu,chrf."
+                    )
             given[name] = [Path(path) for path in value]
         elif shape.repeated:
             given[name] = [item.strip() for items in value for item in items.split(",")]
@@ -51,7 +59,7 @@ def _parameter(name: str, field: FieldInfo) -> click.Parameter:
         spelling = f"{flag}/--no-{flag[2:]}" if field.default is not False else flag
         return click.Option([*others, spelling, name], is_flag=True, default=None, help=text)
     if get_origin(shape.item) is Literal:
-        text += f" One of: {', '.join(map(str, get_args(shape.item)))}."
+        text += f" {'With commas between, any' if shape.repeated else 'One'} of: {', '.join(map(str, get_args(shape.item)))}."
     if not field.is_required() and field.default not in (None, ()):
         text += f"  [default: {','.join(map(str, field.default)) if shape.repeated else field.default}]"
     metavar = "FILE" if shape.is_input else {int: "N", float: "X"}.get(shape.item, "TEXT")

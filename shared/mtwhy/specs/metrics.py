@@ -47,6 +47,12 @@ class MetricOptions(Spec):
     ter_asian_support: bool = False
     """Extend the two options above to Asian characters in TER. Always on for Chinese and Japanese."""
 
+    @field_validator("metrics", mode="before")
+    @classmethod
+    def _in_any_case(cls, metrics: object) -> object:
+        names = [metrics] if isinstance(metrics, str) else metrics
+        return [str(name).lower() for name in names] if isinstance(names, list | tuple) else names
+
     @field_validator("metrics")
     @classmethod
     def _each_metric_once(cls, metrics: tuple[MetricName, ...]) -> tuple[MetricName, ...]:
