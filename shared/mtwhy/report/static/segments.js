@@ -90,7 +90,7 @@ function exampleCard({ line, points, texts, spans }, system) {
     textBlock("Source", source, SOURCE_LANGUAGE, inUnits(source, spans[0]), "given"),
     textBlock("Reference", reference, TARGET_LANGUAGE, [], "given"),
   ];
-  if (!ALONE) {
+  if (system !== DATA.baseline) {
     heading.push(element("span", {}, `${figure(points, decimals + 1, "exceptZero")} ${label}`));
     blocks.push(textBlock(`${DATA.systems[DATA.baseline]} (baseline)`, baseline, TARGET_LANGUAGE, inUnits(baseline, spans[1])));
   }
@@ -98,9 +98,8 @@ function exampleCard({ line, points, texts, spans }, system) {
   return card(heading, blocks);
 }
 
-function showExamples() {
-  const system = chosen("system");
-  for (const cause of all(`[data-system="${system}"] [data-examples]`)) {
+function showExamples(system) {
+  for (const cause of all(`[data-examples][data-of="${system}"]`)) {
     const examples = DATA.examples[system][cause.dataset.examples];
     const list = cause.querySelector(".cards");
     const show = (count) => list.replaceChildren(...examples.slice(0, count).map((entry) => exampleCard(entry, system)));
@@ -217,9 +216,9 @@ for (const [button, step] of [[previous, -1], [next, 1]]) {
 }
 filters.addEventListener("input", findSegments);
 filters.addEventListener("submit", (event) => event.preventDefault());
-selectors.system.addEventListener("change", showExamples);
+selectors.system.addEventListener("change", () => showExamples(chosen("system")));
 for (const select of Object.values(selectors)) select.addEventListener("change", findSegments);
 document.addEventListener("click", (event) => revealLine(event.target.closest("a")?.getAttribute("href")));
-showExamples();
+for (const system of new Set([chosen("system"), DATA.baseline])) showExamples(system);
 findSegments();
 revealLine(location.hash);
