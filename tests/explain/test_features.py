@@ -90,7 +90,8 @@ def test_empty_text_gives_finite_features(texts):
 
 def test_pooled_features_match_sets_of_ngrams():
     random = np.random.default_rng(1)
-    outputs = [[random.integers(30, size=n).tolist() for n in random.integers(9, size=12)] for _ in range(4)]
+    outputs = [[random.integers(30, size=n).tolist() for n in random.integers(14, size=12)] for _ in range(4)]
+    outputs[1] = [first[:5] + own for first, own in zip(outputs[0], outputs[1], strict=True)]
     subdocuments = np.array([-1] + [0] * 5 + [1] * 6)
     found = measure_pool([Ragged.of(output) for output in outputs], subdocuments)
 
@@ -102,9 +103,16 @@ def test_pooled_features_match_sets_of_ngrams():
 
     for system, subdocument in np.ndindex(4, 2):
         own = np.flatnonzero(subdocuments == subdocument)
-        words, pairs = ([(gram, s) for s in own for gram in grams(system, s, n)] for n in (1, 2))
-        lone = [gram not in grams(other, s, 2) for gram, s in pairs for other in range(4) if other != system]
-        expected = [np.mean(lone), *(np.mean([only_in(*use) for use in uses]) for uses in (words, pairs))]
+        words, pairs, phrases = ([(gram, s) for s in own for gram in grams(system, s, n)] for n in (1, 2, 4))
+        others = set(range(4)) - {system}
+        lone = (
+            [gram not in grams(k, s, len(gram)) for gram, s in uses for k in others]
+            for uses in (pairs, phrases)
+        )
+        expected = [
+            *map(np.mean, lone),
+            *(np.mean([only_in(*use) for use in uses]) for uses in (words, pairs)),
+        ]
         assert found[system, subdocument] == pytest.approx(expected)
 
 

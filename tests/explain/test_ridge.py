@@ -4,10 +4,10 @@ from scipy import optimize, stats
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
-from mtwhy.explain.regression_evidence import corrected_p_values, critical_t
-from mtwhy.explain.regression_paper import paper_model
-from mtwhy.explain.ridge import PENALTIES, Standardised
-from mtwhy.explain.validation import FOLDS, Sample, agreement
+from mtwhy.explain.regression.evidence import corrected_p_values, critical_t
+from mtwhy.explain.regression.paper import paper_model
+from mtwhy.explain.regression.ridge import PENALTIES, Standardised
+from mtwhy.explain.regression.validation import FOLDS, Sample, agreement
 
 
 def problem(seed=0, subdocuments=11, systems=3, features=5):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtwhy.arrays import Floats
-from mtwhy.explain.features_base import Evidence, FeatureGroup, ratio
+from mtwhy.explain.features.base import Evidence, FeatureGroup, ratio
 
 MODEL = FeatureGroup[Evidence]("model")
 
@@ -44,7 +44,7 @@ def direct_phrase_entropy(system: Evidence) -> Floats:
 
 @MODEL.add(
     "varied word translations",
-    "The same entropy for the lexical weight of the output phrase given the source phrase.",
+    "The entropy of the word-by-word probabilities of a source phrase's translations, averaged over phrases.",
     _CONSISTENCY,
     code="PT4",
 )
@@ -54,7 +54,7 @@ def direct_lexical_entropy(system: Evidence) -> Floats:
 
 @MODEL.add(
     "phrases with many sources",
-    "The entropy of p(source phrase | output phrase), averaged over entries.",
+    "The entropy of p(source phrase | output phrase), averaged over phrase pairs.",
     _DISTINCTIONS,
 )
 def inverse_phrase_entropy(system: Evidence) -> Floats:
@@ -63,65 +63,71 @@ def inverse_phrase_entropy(system: Evidence) -> Floats:
 
 @MODEL.add(
     "words with many sources",
-    "The same entropy for the lexical weight of the source phrase given the output phrase.",
+    "The entropy of the word-by-word probabilities of an output phrase's sources, per phrase pair.",
     _DISTINCTIONS,
 )
 def inverse_lexical_entropy(system: Evidence) -> Floats:
     return _inverse_entropy(system, system.table.inverse_lexical)
 
 
-@MODEL.add("phrase table size", "The logarithm of one plus the number of entries.", _COVERAGE, code="PNE")
+@MODEL.add(
+    "phrase table size", "The logarithm of one plus the number of phrase pairs.", _COVERAGE, code="PNE"
+)
 def table_size(system: Evidence) -> Floats:
     return np.log1p(system.entries)
 
 
 @MODEL.add(
-    "one-off source phrases", "The share of entries whose source phrase was extracted only once.", _RARITY
+    "one-off source phrases",
+    "The share of phrase pairs whose source phrase was extracted only once.",
+    _RARITY,
 )
 def source_singletons(system: Evidence) -> Floats:
     return system.per_entry((system.table.counts == 1) & (system.table.direct == 1))
 
 
 @MODEL.add(
-    "one-off output phrases", "The share of entries whose output phrase was extracted only once.", _RARITY
+    "one-off output phrases",
+    "The share of phrase pairs whose output phrase was extracted only once.",
+    _RARITY,
 )
 def target_singletons(system: Evidence) -> Floats:
     return system.per_entry((system.table.counts == 1) & (system.table.inverse == 1))
 
 
-@MODEL.add("source phrase length in the table", "Source words per entry.", _COVERAGE, code="PSL")
+@MODEL.add("source phrase length in the table", "Source words per phrase pair.", _COVERAGE, code="PSL")
 def table_source_length(system: Evidence) -> Floats:
     return system.per_entry(system.table.examples.source.lengths)
 
 
-@MODEL.add("output phrase length in the table", "Output words per entry.", _COVERAGE)
+@MODEL.add("output phrase length in the table", "Output words per phrase pair.", _COVERAGE)
 def table_target_length(system: Evidence) -> Floats:
     return system.per_entry(system.table.examples.target.lengths)
 
 
-@MODEL.add("links within phrases", "Links per entry.", _COVERAGE)
+@MODEL.add("links within phrases", "Links per phrase pair.", _COVERAGE)
 def table_links(system: Evidence) -> Floats:
     return system.per_entry(system.entry_shapes.links)
 
 
-@MODEL.add("source gaps within phrases", "Unlinked source words per entry.", _LOOSENESS, fault=True)
+@MODEL.add("source gaps within phrases", "Unlinked source words per phrase pair.", _LOOSENESS, fault=True)
 def table_source_gaps(system: Evidence) -> Floats:
     return system.per_entry(system.entry_shapes.source_gaps)
 
 
-@MODEL.add("output gaps within phrases", "Unlinked output words per entry.", _LOOSENESS, fault=True)
+@MODEL.add("output gaps within phrases", "Unlinked output words per phrase pair.", _LOOSENESS, fault=True)
 def table_target_gaps(system: Evidence) -> Floats:
     return system.per_entry(system.entry_shapes.target_gaps)
 
 
-@MODEL.add("crossings within phrases", "Pairs of crossing links per entry.", _LOCAL_ORDER, code="PCR")
+@MODEL.add("crossings within phrases", "Pairs of crossing links per phrase pair.", _LOCAL_ORDER, code="PCR")
 def table_crossings(system: Evidence) -> Floats:
     return system.per_entry(system.entry_shapes.crossings)
 
 
 @MODEL.add(
     "displacement within phrases",
-    "The mean difference between the relative positions of a link's two words in an entry.",
+    "The mean difference between the relative positions of a link's two words in a phrase pair.",
     _LOCAL_ORDER,
 )
 def table_distortion(system: Evidence) -> Floats:
@@ -130,7 +136,7 @@ def table_distortion(system: Evidence) -> Floats:
 
 @MODEL.add(
     "straightness of phrases",
-    "The absolute correlation of the source and output positions of an entry's links, averaged over entries.",
+    "The mean absolute correlation of the source and output positions of a phrase pair's links.",
     _LOCAL_ORDER,
 )
 def table_diagonality(system: Evidence) -> Floats:

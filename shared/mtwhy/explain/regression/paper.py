@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtwhy.explain.ridge import PENALTIES, Standardised
-from mtwhy.explain.validation import Sample, agreement
+from mtwhy.explain.regression.ridge import Standardised
+from mtwhy.explain.regression.validation import Sample, agreement
 from mtwhy.results.regression import PaperModel, SharedFeatures
 
 TOP_FEATURES = 5
+# The other systems' rows give a left-out row away, which favours far less shrinkage than grouped folds do.
+_PENALTIES = np.logspace(-6, 2, 17)
 
 
 def paper_model(sample: Sample, names: Sequence[str], target: str, domain: str | None) -> PaperModel:
@@ -17,7 +19,7 @@ def paper_model(sample: Sample, names: Sequence[str], target: str, domain: str |
     rows = len(actual)
     scores = (sample.rows[sample.present][:, 1:-1] - whole.means[:-1]) * whole.inverse_scales
     values, vectors = np.linalg.eigh(whole.correlations)
-    rotated, shrinkage = scores @ vectors, 1 / (rows * (values[:, None] + PENALTIES))
+    rotated, shrinkage = scores @ vectors, 1 / (rows * (values[:, None] + _PENALTIES))
     fits = shrinkage * (rotated.T @ actual)[:, None]
     # Leaving a row out divides its residual by 1 - leverage, and moves the fit in proportion to the result.
     leverage = 1 / rows + rotated**2 @ shrinkage
@@ -29,7 +31,7 @@ def paper_model(sample: Sample, names: Sequence[str], target: str, domain: str |
         target=target,
         domain=domain,
         rows=rows,
-        penalty=float(PENALTIES[best]),
+        penalty=float(_PENALTIES[best]),
         constant=float(actual.mean() - left_out.mean() / rows),
         leave_one_out=agreement(actual, actual - left_out),
         held_out=agreement(actual, sample.predict_held_out(np.zeros(len(names), np.int64))),

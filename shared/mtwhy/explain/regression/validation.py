@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mtwhy.arrays import Bools, Floats, Ints
-from mtwhy.explain.ridge import PENALTIES, Standardised, group_moments, ridge_path, squared_errors
+from mtwhy.explain.regression.ridge import PENALTIES, Standardised, group_moments, ridge_path, squared_errors
 from mtwhy.results.regression import Agreement
 
 FOLDS = 8

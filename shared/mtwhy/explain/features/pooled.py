@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.explain.features_base import FeatureGroup, distinct, ratio
+from mtwhy.explain.features.base import FeatureGroup, distinct, ratio
 from mtwhy.phrases.ngrams import Ngrams
 from mtwhy.text.ragged import Ragged
 
@@ -29,8 +29,10 @@ class Pool:
         self.shape = len(outputs), int(subdocuments.max(initial=-1)) + 1
         self._owners = (np.arange(len(outputs))[:, None] * self.shape[1] + subdocuments).ravel()
         text = Ragged.join(outputs)
-        rows, ngrams = text.rows, Ngrams.of(text, 2)
-        self.words, self.pairs = (self._uses(rows, numbers, len(subdocuments)) for numbers in ngrams.numbers)
+        rows, ngrams = text.rows, Ngrams.of(text, 4)
+        self.words, self.pairs, self.phrases = (
+            self._uses(rows, ngrams.numbers[n - 1], len(subdocuments)) for n in (1, 2, 4)
+        )
 
     def mean(self, values: Floats, uses: _Uses) -> Floats:
         """Shape (systems, sub-documents)."""
@@ -51,20 +53,39 @@ class Pool:
 
 POOLED = FeatureGroup[Pool]("hypothesis")
 
+_STANDING_ALONE = (
+    "Read the segments where the system stands alone: they hold its errors, or paraphrases that the metric "
+    "cannot credit. A lower temperature or minimum Bayes risk decoding moves it towards common wording."
+)
+
+
+def _share_lacking(pool: Pool, uses: _Uses) -> Floats:
+    systems = pool.shape[0]
+    if systems < 3:  # two systems disagree with each other equally
+        return np.zeros(pool.shape)
+    return pool.mean((systems - uses.systems) / (systems - 1), uses)
+
 
 @POOLED.add(
     "wording that other systems do not use",
     "For each pair of adjacent output words, the share of the other systems that lack it in that segment. "
     "It needs three systems.",
-    "Read the segments where the system stands alone: they hold its errors, or paraphrases that the metric "
-    "cannot credit. A lower temperature or minimum Bayes risk decoding moves it towards common wording.",
+    _STANDING_ALONE,
     fault=True,
 )
 def lone_wording(pool: Pool) -> Floats:
-    systems = pool.shape[0]
-    if systems < 3:  # two systems disagree with each other equally
-        return np.zeros(pool.shape)
-    return pool.mean((systems - pool.pairs.systems) / (systems - 1), pool.pairs)
+    return _share_lacking(pool, pool.pairs)
+
+
+@POOLED.add(
+    "phrases that other systems do not use",
+    "For each run of four output words, the share of the other systems that lack it in that segment. "
+    "It needs three systems.",
+    _STANDING_ALONE,
+    fault=True,
+)
+def lone_phrases(pool: Pool) -> Floats:
+    return _share_lacking(pool, pool.phrases)
 
 
 @POOLED.add(

@@ -8,8 +8,8 @@ from statistics import NormalDist
 import numpy as np
 
 from mtwhy.arrays import Bools, Floats, Ints
-from mtwhy.explain.ridge import Standardised
-from mtwhy.explain.validation import Sample
+from mtwhy.explain.regression.ridge import Standardised
+from mtwhy.explain.regression.validation import Sample
 
 PERMUTATIONS = 499
 RESAMPLES = 200

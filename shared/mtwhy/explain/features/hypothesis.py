@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtwhy.arrays import Floats
-from mtwhy.explain.features_base import Evidence, FeatureGroup, distinct, ratio, tokens_where
+from mtwhy.explain.features.base import Evidence, FeatureGroup, distinct, ratio, tokens_where
 
 HYPOTHESIS = FeatureGroup[Evidence]("hypothesis")
 
@@ -47,7 +47,7 @@ def length_ratio(system: Evidence) -> Floats:
 
 @HYPOTHESIS.add(
     "outputs far too short",
-    "Words by which outputs fall below 75% of their expected length, per source word.",
+    "Words by which outputs fall below 75% of the length usual for their source, per source word.",
     "Check the limit on output length and the stop tokens; translate long segments sentence by sentence.",
     fault=True,
 )
@@ -58,7 +58,7 @@ def shortfall(system: Evidence) -> Floats:
 
 @HYPOTHESIS.add(
     "outputs far too long",
-    "The share of output words that lie beyond 125% of their segment's expected length.",
+    "The share of output words that lie beyond 125% of the length usual for their source.",
     "Strip notes and alternative translations from the output, and cap its length relative to the source.",
     fault=True,
 )
@@ -167,7 +167,12 @@ def source_phrase_length(system: Evidence) -> Floats:
     return system.mean(blocks.lengths, system.source_rows[blocks.starts])
 
 
-@HYPOTHESIS.add("output phrase length", "Mean output words in those same blocks.", _LITERALNESS, code="FPTL")
+@HYPOTHESIS.add(
+    "output phrase length",
+    "Mean output words in the smallest blocks that are translated one after another, in order.",
+    _LITERALNESS,
+    code="FPTL",
+)
 def target_phrase_length(system: Evidence) -> Floats:
     blocks = system.tuples.target
     return system.mean(blocks.lengths, system.target_rows[blocks.starts])

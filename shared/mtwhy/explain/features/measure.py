@@ -9,11 +9,11 @@ from mtwhy.align.bitext import Bitext
 from mtwhy.align.links import Links
 from mtwhy.align.model import AlignmentModel
 from mtwhy.arrays import Floats, Ints
-from mtwhy.explain.features_base import Evidence, Feature
-from mtwhy.explain.features_hypothesis import HYPOTHESIS
-from mtwhy.explain.features_model import MODEL
-from mtwhy.explain.features_pooled import POOLED, Pool
-from mtwhy.explain.features_source import SOURCE
+from mtwhy.explain.features.base import Evidence, Feature
+from mtwhy.explain.features.hypothesis import HYPOTHESIS
+from mtwhy.explain.features.model import MODEL
+from mtwhy.explain.features.pooled import POOLED, Pool
+from mtwhy.explain.features.source import SOURCE
 from mtwhy.text.ragged import Ragged
 
 FEATURES: list[Feature[Evidence]] = [*HYPOTHESIS, *MODEL, *SOURCE]

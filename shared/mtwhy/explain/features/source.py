@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtwhy.arrays import Floats
-from mtwhy.explain.features_base import Evidence, FeatureGroup, tokens_where
+from mtwhy.explain.features.base import Evidence, FeatureGroup, tokens_where
 
 SOURCE = FeatureGroup[Evidence]("source")
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from mtwhy.arrays import Floats, Ints
 from mtwhy.explain.features import ALL_FEATURES, FEATURES
-from mtwhy.explain.features_base import Feature
-from mtwhy.explain.regression_evidence import (
+from mtwhy.explain.features.base import Feature
+from mtwhy.explain.regression.evidence import (
     bootstrap,
     corrected_p_values,
     critical_t,
@@ -18,8 +18,8 @@ from mtwhy.explain.regression_evidence import (
     sets_systems_apart,
     tracks_score,
 )
-from mtwhy.explain.regression_paper import paper_model, shared_features
-from mtwhy.explain.validation import Sample, agreement
+from mtwhy.explain.regression.paper import paper_model, shared_features
+from mtwhy.explain.regression.validation import Sample, agreement
 from mtwhy.metrics.resampling import estimate
 from mtwhy.results.regression import Driver, PaperModel, Prediction, Regression, ValidatedModel
 
