@@ -49,7 +49,7 @@ def _several(texts: Any, title: str) -> list[tuple[str, str | None, Any]]:
 
 
 def _are_paths(strings: list[str]) -> bool:
-    """Whether a flat list names files, as a glob's result does. A mistyped path must not be scored as text."""
+    """Whether a flat list names files, as from a glob. A mistyped path must not be scored as text."""
     if not all(Path(string).suffix or os.sep in string for string in strings):
         return all(map(os.path.isfile, strings))
     endings = (".txt", ".gz", ".out", ".hyp", ".ref", ".tsv")

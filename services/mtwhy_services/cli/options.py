@@ -59,7 +59,8 @@ def _parameter(name: str, field: FieldInfo) -> click.Parameter:
         spelling = f"{flag}/--no-{flag[2:]}" if field.default is not False else flag
         return click.Option([*others, spelling, name], is_flag=True, default=None, help=text)
     if get_origin(shape.item) is Literal:
-        text += f" {'With commas between, any' if shape.repeated else 'One'} of: {', '.join(map(str, get_args(shape.item)))}."
+        how_many = "With commas between, any" if shape.repeated else "One"
+        text += f" {how_many} of: {', '.join(map(str, get_args(shape.item)))}."
     if not field.is_required() and field.default not in (None, ()):
         text += f"  [default: {','.join(map(str, field.default)) if shape.repeated else field.default}]"
     metavar = "FILE" if shape.is_input else {int: "N", float: "X"}.get(shape.item, "TEXT")

@@ -59,7 +59,7 @@ def _saddlepoint_tail(sizes: Floats, total: float) -> float:
     for _ in range(100):
         slopes = np.tanh(tilt * sizes)
         variance = max(float(sizes**2 @ (1 - slopes**2)), 1e-300)
-        shortfall = total - sizes @ slopes
+        shortfall = total - float(sizes @ slopes)
         if shortfall < 1e-7:
             break
         tilt += shortfall / variance
