@@ -48,20 +48,25 @@ def gather_evidence(source: Tokens, offsets: Ints, baseline: Output, system: Out
     looped = _count(system, (ours == REPEATED) & after["word"] & (after["echo"] == LOOP))
     moved = _count(system, after["moved"] & after["word"] & (ours <= NO_STEP))
     reworded = _count(system, (ours == WORD_CHOICE) & after["word"])
+    same_words = before["word"] & (before["partner"] >= 0) & ((theirs == NO_STEP) | (theirs == FORMATTING))
+    longer = np.maximum(_count(baseline, before["word"]), _count(system, after["word"]))
+    overlap = _count(baseline, same_words) / np.maximum(longer, 1)
     lost_numbers = (
         (theirs == NUMBERS) & before["number"] & _shared(baseline, original) & ~_shared(baseline, system)
     )
 
     plain = np.zeros((len(offsets) - 1, len(CAUSES)), np.float32)
     plain[:, DROPPED] = dropped * (dropped >= 2) * (missed >= 2) * (length < 0.8)
-    plain[:, ADDED] = added * (added >= 2) * (length > 1.35)
-    plain[:, UNTRANSLATED] = copied * (copied >= 2)
-    plain[:, REPEATED] = repeated * ((looped >= 2) & (length > 1) | (repeated >= 6) & (length > 1.25))
-    plain[:, REORDERED] = moved * (moved >= 2)
+    plain[:, ADDED] = added * (added >= 3) * (length > 1.4) * (added > repeated)
+    plain[:, UNTRANSLATED] = copied * (copied >= 2) * (copied > added)
+    plain[:, REPEATED] = repeated * (
+        (looped >= 2) & (length > 1) | (repeated >= 6) & (length > 1.25) & (repeated > 2 * added)
+    )
+    plain[:, REORDERED] = moved * (moved >= 2) * (overlap >= 0.75)
     plain[:, NUMBERS] = _count(baseline, lost_numbers)
     plain[:, FORMATTING] = _count(system, ours == FORMATTING) + _count(baseline, theirs == FORMATTING)
     plain[:, INFLECTION] = _count(system, ours == INFLECTION)
-    plain[:, WORD_CHOICE] = reworded
+    plain[:, WORD_CHOICE] = reworded * (overlap >= 0.4)
     # Only the system's own faults are shown, not the baseline's of the same kind.
     theirs[np.isin(theirs, (ADDED, REPEATED)) | (theirs == UNTRANSLATED) & before["copied"]] = NO_STEP
     ours[(ours == DROPPED) | (ours == UNTRANSLATED) & ~after["copied"]] = NO_STEP
@@ -86,7 +91,7 @@ def lone_evidence(source: Tokens, offsets: Ints, system: Output, length_ratio: f
     copied, repeated = _count(system, tokens["copied"] & tokens["foreign"]), _count(system, ours == REPEATED)
     plain = np.zeros((len(offsets) - 1, len(CAUSES)), np.float32)
     plain[:, DROPPED] = dropped * (dropped >= 3) * (length < 0.6)
-    plain[:, ADDED] = added * (added >= 4) * (length > 1.5)
+    plain[:, ADDED] = added * (added >= 5) * (length > 1.9)
     plain[:, UNTRANSLATED] = copied * (copied >= 3) * (2 * copied >= _count(system, tokens["content"]))
     plain[:, REPEATED] = repeated * (repeated >= 3) * (length > 1.1)
     return Evidence(plain, np.vstack([_marks(original, SOURCE, theirs), _marks(system, SYSTEM, ours)]))

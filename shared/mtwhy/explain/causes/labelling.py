@@ -112,9 +112,16 @@ def _label_untranslated(copier: Tokens, other: Tokens, covered_by_other: Floats3
         i_end, j_end = site_end(copier, i), site_end(other, j)
         site_words, site_copied = _words(copier[i:i_end]), 0
         answered = 2 * _words(other[j:j_end]) >= site_words
+        # Commentary quotes the source too, but among words of its own.
+        in_copy = 0
+        for k in range(i, i_end):
+            in_copy += copier[k].word and copier[k].copied
+        quoted = not answered and 3 * in_copy < 2 * site_words
         for k in range(i, i_end):
             token = copier[k]
-            if _is_lone_copy(copier, other, k) and (wholly or answered or covered_by_other[token.link] > 0.5):
+            if quoted or not _is_lone_copy(copier, other, k):
+                continue
+            if wholly or answered or covered_by_other[token.link] > 0.5:
                 site_copied += token.word
                 _unpair(copier, other, k, UNTRANSLATED)
                 for translation in range(len(other)):

@@ -60,7 +60,7 @@ CAUSES = [
     CauseInfo(
         name="inflection",
         label="inflection",
-        definition="Another form of the same word: number, gender, case, tense or person.",
+        definition="Another form of the same stem: number, gender, case, tense, person or a suffix.",
         advice="Check formality and agreement in the examples. Give the system the neighbouring sentences "
         "if the right form depends on them.",
     ),
