@@ -9,8 +9,8 @@ import numpy as np
 
 import mtwhy
 from benchmarks.common import EvaluationSet, print_table
-from mtwhy.align.aligner import align, train_aligner
-from mtwhy.align.bitext import Bitext
+from mtwhy.alignment.aligner import align, train_aligner
+from mtwhy.alignment.bitext import Bitext
 from mtwhy.results.explain import Explanation
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.vocabulary import Vocabulary

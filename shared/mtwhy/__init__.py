@@ -1,6 +1,5 @@
 """Why a machine-translation system scores as it does, and what to fix."""
 
-import mtwhy.explain  # noqa: F401
 from mtwhy.api import explain, run, save, score
 from mtwhy.errors import InputError, MtwhyError
 

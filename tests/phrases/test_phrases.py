@@ -6,9 +6,9 @@ from statistics import mean
 import numpy as np
 import pytest
 
-from mtwhy.align.bitext import Bitext
-from mtwhy.align.geometry import AlignedText
-from mtwhy.align.links import Links
+from mtwhy.alignment.bitext import Bitext
+from mtwhy.alignment.geometry import AlignedText
+from mtwhy.alignment.links import Links
 from mtwhy.phrases.extract import extract_phrases, extract_tuples
 from mtwhy.phrases.table import build_table
 from mtwhy.text.ragged import Ragged

@@ -9,14 +9,14 @@ from mtwhy.arrays import Floats
 from mtwhy.corpus.annotations import read_scores
 from mtwhy.corpus.lines import require_parallel
 from mtwhy.corpus.subdocuments import Subdocuments, split_subdocuments
-from mtwhy.explain.causes.account import Account, all_sizes
-from mtwhy.explain.causes.edits import Edits, Translation
-from mtwhy.explain.causes.examples import with_texts
-from mtwhy.explain.causes.points import correct, fit_gap
-from mtwhy.explain.causes.steps import CAUSES, WORD_KINDS
-from mtwhy.explain.findings import write_findings
-from mtwhy.explain.pooling import Pool
-from mtwhy.explain.regression import Target, regress
+from mtwhy.explanation.causes.account import Account, all_sizes
+from mtwhy.explanation.causes.edits import Edits, Translation
+from mtwhy.explanation.causes.examples import with_texts
+from mtwhy.explanation.causes.points import correct, fit_gap
+from mtwhy.explanation.causes.steps import CAUSES, WORD_KINDS
+from mtwhy.explanation.findings import write_findings
+from mtwhy.explanation.pooling import Pool
+from mtwhy.explanation.regression import Target, regress
 from mtwhy.jobs import Job, score
 from mtwhy.jobs import explain_tasks as tasks
 from mtwhy.jobs.reading import segments_of, text_of

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mtwhy.align.aligner import AlignmentModel, align
-from mtwhy.align.links import Links
+from mtwhy.alignment.aligner import AlignmentModel, align
+from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats, Ints
-from mtwhy.explain.causes.account import Account, all_substitutions, settle, settle_alone
-from mtwhy.explain.causes.edits import Edits, Translation, find_edits
-from mtwhy.explain.causes.substitutions import recurring_substitutions
-from mtwhy.explain.causes.traits import Traits
-from mtwhy.explain.features import measure_pool, measure_system
-from mtwhy.explain.pooling import CodedReferences, CodedSource, Pool, pool_texts
-from mtwhy.explain.views import describe
+from mtwhy.explanation.causes.account import Account, all_substitutions, settle, settle_alone
+from mtwhy.explanation.causes.edits import Edits, Translation, find_edits
+from mtwhy.explanation.causes.substitutions import recurring_substitutions
+from mtwhy.explanation.causes.traits import Traits
+from mtwhy.explanation.features import measure_pool, measure_system
+from mtwhy.explanation.pooling import CodedReferences, CodedSource, Pool, pool_texts
+from mtwhy.explanation.views import describe
 from mtwhy.metrics.resampling import Resampler
 from mtwhy.metrics.suite import MetricPlan, metrics_of, segment_statistics
 from mtwhy.results.views import Views

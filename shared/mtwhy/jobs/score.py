@@ -9,7 +9,7 @@ import numpy as np
 from mtwhy.arrays import Floats
 from mtwhy.corpus.subdocuments import shards
 from mtwhy.corpus.testset import TestSet
-from mtwhy.explain.checks import run_checks
+from mtwhy.explanation.checks import run_checks
 from mtwhy.jobs import Job
 from mtwhy.jobs.reading import find_baseline, read_test_set
 from mtwhy.metrics.leaderboard import comparisons, rank, score_systems

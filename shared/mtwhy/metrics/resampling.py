@@ -1,11 +1,11 @@
 """Bootstrap intervals as weighted sums of per-segment statistics."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from mtwhy.arrays import Floats, Ints
+from mtwhy.arrays import Floats, Floats32, Ints
 from mtwhy.results.base import Estimate
 
 # With fewer documents, resampling them gives intervals that are themselves mostly noise.
@@ -45,19 +45,28 @@ class Resampler:
     @cached_property
     def weights(self) -> Floats:
         """How often each unit is drawn: shape (1 + resamples, units). Row 0 is the test set as it is."""
-        draws = np.random.default_rng(self.seed).integers(self.count, size=(self.resamples, self.count))
-        draws += np.arange(self.resamples)[:, None] * self.count
-        counts = np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape)
-        return np.vstack([np.ones(self.count), counts])
+        return _weights(self.count, self.resamples, self.seed).T
 
-    def by_unit(self, statistics: Floats, segments: Ints | None = None) -> Floats:
+    def by_unit(self, statistics: Floats | Floats32, segments: Ints | None = None) -> Floats:
         """Sums rows (one per segment, or per entry of `segments`) by unit: shape (units, k)."""
         units = self.units if segments is None else self.units[segments]
         return np.column_stack([np.bincount(units, column, self.count) for column in statistics.T])
 
-    def totals(self, statistics: Floats, segments: Ints | None = None) -> Floats:
+    def totals(self, statistics: Floats | Floats32, segments: Ints | None = None) -> Floats:
         """Summed rows, shape (1 + resamples, k): the real totals, then each resample's."""
-        return self.weights @ self.by_unit(statistics, segments)
+        units = self.by_unit(statistics, segments)
+        filled = np.flatnonzero(units.any(axis=1))
+        chosen = filled if 2 * len(filled) < self.count else slice(None)  # most causes touch few units
+        return self.weights.T[chosen].T @ units[chosen]
+
+
+@lru_cache(maxsize=2)  # every task of a job draws the same
+def _weights(units: int, resamples: int, seed: int) -> Floats:
+    draws = np.random.default_rng(seed).integers(units, size=(resamples, units))
+    cells = draws * (1 + resamples) + np.arange(1, 1 + resamples)[:, None]
+    counts = np.bincount(cells.ravel(), minlength=units * (1 + resamples)).reshape(units, 1 + resamples)
+    counts[:, 0] = 1
+    return counts.astype(float)
 
 
 def estimate(samples: Floats) -> Estimate:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.align.geometry import AlignedText, Spans
+from mtwhy.alignment.geometry import AlignedText, Spans
 from mtwhy.arrays import Ints
 from mtwhy.kernel import kernel
 

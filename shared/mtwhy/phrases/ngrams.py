@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.align.geometry import Spans
+from mtwhy.alignment.geometry import Spans
 from mtwhy.arrays import Ints
 from mtwhy.text.ragged import Ragged
 

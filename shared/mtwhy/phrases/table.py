@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.align.geometry import AlignedText
+from mtwhy.alignment.geometry import AlignedText
 from mtwhy.arrays import Floats, Ids, Ints
 from mtwhy.phrases.extract import PhrasePairs, extract_phrases
 from mtwhy.phrases.ngrams import Ngrams

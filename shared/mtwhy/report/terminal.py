@@ -53,7 +53,8 @@ def _score_summary(result: Scores) -> list[str]:
 
 @summary.register
 def _explain_summary(result: Explanation) -> list[str]:
-    return [_leaderboard(result), paragraphs(result.findings, "- "), paragraphs(result.notes, "Note: ")]
+    notes = [*result.notes, *([] if result.regression.models else result.regression.notes[:1])]
+    return [_leaderboard(result), paragraphs(result.findings, "- "), paragraphs(notes, "Note: ")]
 
 
 def _leaderboard(result: Scores) -> str:

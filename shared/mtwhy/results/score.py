@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from pydantic import Field
+
 from mtwhy.results.base import Estimate, Record
 from mtwhy.results.checks import Check
 
@@ -51,7 +53,7 @@ class Segments(Record):
     outputs: dict[str, list[str]]
     scores: dict[str, dict[str, list[float | None]]]
     """By system, then metric."""
-    causes: dict[str, list[str]] = {}
+    causes: dict[str, list[str]] = Field(default_factory=dict)
     """By system: the cause that moves the first metric most in each segment, or an empty string."""
 
 

@@ -1,5 +1,0 @@
-"""Regressions of the scores on the features, and the tests that decide what may be claimed."""
-
-from mtwhy.explain.regression.models import Target, regress
-
-__all__ = ["Target", "regress"]

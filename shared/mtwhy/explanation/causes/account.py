@@ -1,0 +1,77 @@
+"""One system's account: its gaps by cause, its recurring substitutions and its worst segments."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mtwhy.alignment.links import Links
+from mtwhy.arrays import Floats, Floats32, Ints
+from mtwhy.explanation.causes.edits import Edits
+from mtwhy.explanation.causes.evidence import lone_evidence
+from mtwhy.explanation.causes.examples import Pick, join_evidence, pick_examples
+from mtwhy.explanation.causes.points import Table, split_gap
+from mtwhy.explanation.causes.steps import CAUSES
+from mtwhy.explanation.causes.tokens import output_tokens, source_tokens
+from mtwhy.explanation.causes.traits import Traits
+from mtwhy.metrics.base import Scorer
+from mtwhy.metrics.resampling import Resampler
+from mtwhy.results.causes import Substitution
+from mtwhy.text.words import Words
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    causes: Table = field(default_factory=dict)
+    word_choice: Table = field(default_factory=dict)
+    examples: dict[str, list[Pick]] = field(default_factory=dict)
+    segment_causes: list[str] = field(default_factory=list)
+    substitutions: list[Substitution] = field(default_factory=list)
+
+
+def settle(
+    metrics: Sequence[Scorer], baseline: Mapping[str, Floats], shards: Sequence[Edits], resampler: Resampler
+) -> Account:
+    present = np.vstack([edits.present for edits in shards])
+    splits = {
+        m.name: split_gap(
+            m, baseline[m.name], present, np.concatenate([e.changes[m.name] for e in shards]), resampler
+        )
+        for m in metrics
+    }
+    losses = [splits[m.name].shares * (-1 if m.higher_is_better else 1) for m in metrics]
+    harm = np.sum([loss / max(np.abs(loss).sum(), 1e-12) for loss in losses], axis=0)
+    shares = splits[metrics[0].name].shares
+    names = np.array([*(cause.name for cause in CAUSES), ""])
+    return Account(
+        {name: split.causes for name, split in splits.items()},
+        {name: split.word_choice for name, split in splits.items()},
+        pick_examples(
+            join_evidence([edits.evidence for edits in shards]),
+            harm,
+            shares,
+            1 if metrics[0].higher_is_better else -1,
+        ),
+        names[np.where(np.abs(shares).max(axis=1) > 1e-12, np.abs(shares).argmax(axis=1), -1)].tolist(),
+    )
+
+
+def settle_alone(source: Words, output: Words, links: Links, traits: Traits) -> Account:
+    tokens, offsets = source_tokens(source, traits), source.text.offsets
+    evidence = lone_evidence(
+        tokens, offsets, output_tokens(output, links, tokens, offsets, traits), traits.length_ratio
+    )
+    return Account(
+        examples=pick_examples(evidence, evidence.plain.astype(float), np.zeros(evidence.plain.shape))
+    )
+
+
+def all_sizes(shards: Sequence[Edits]) -> Floats32:
+    return np.vstack([edits.sizes for edits in shards])
+
+
+def all_substitutions(shards: Sequence[Edits]) -> Ints:
+    starts = np.cumsum([0] + [len(edits.present) for edits in shards[:-1]])
+    return np.vstack(
+        [e.substitutions + np.array([start, 0, 0, 0, 0]) for e, start in zip(shards, starts, strict=True)]
+    )

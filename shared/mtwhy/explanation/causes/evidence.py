@@ -1,0 +1,158 @@
+"""Which segments show a system's fault plainly enough to be examples, and which words to highlight."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
+from mtwhy.explanation.causes.steps import (
+    ADDED,
+    CAUSES,
+    DROPPED,
+    FORMATTING,
+    INFLECTION,
+    NO_STEP,
+    NUMBERS,
+    REORDERED,
+    REPEATED,
+    UNTRANSLATED,
+    WORD_CHOICE,
+)
+from mtwhy.explanation.causes.tokens import LOOP, Output, Tokens
+
+SOURCE, BASELINE, SYSTEM = range(3)
+# A character of an unspaced script is about half a word.
+_CHARACTER = 0.55
+# Added to lengths, so that the ratio of two short ones stays near 1.
+_SHORT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    plain: Floats32
+    """Shape (segments, causes): how many words plainly show the fault; 0 if it is in doubt."""
+    marks: Ids
+    """The words responsible. Each row is a segment, a cause, which text, a start and an end."""
+
+
+def gather_evidence(source: Tokens, offsets: Ints, baseline: Output, system: Output) -> Evidence:
+    original = Output(source, offsets, system.covered)
+    theirs, ours = _causes(baseline), _causes(system)
+    before, after = baseline.tokens, system.tokens
+    length = (_characters(system) + _SHORT) / (_characters(baseline) + _SHORT)
+    missed = _count(original, source["content"] & (system.covered < 0.2) & (baseline.covered > 0.5))
+    dropped = _count(baseline, (theirs == DROPPED) & before["content"])
+    added = _count(system, (ours == ADDED) & after["content"])
+    copied = _count(system, (ours == UNTRANSLATED) & after["copied"] & after["foreign"])
+    repeated = _count(system, (ours == REPEATED) & after["word"])
+    looped = _count(system, (ours == REPEATED) & after["word"] & (after["echo"] == LOOP))
+    moved = _count(system, after["moved"] & after["word"] & (ours <= NO_STEP))
+    reworded = _count(system, (ours == WORD_CHOICE) & after["word"])
+    same_words = before["word"] & (before["partner"] >= 0) & ((theirs == NO_STEP) | (theirs == FORMATTING))
+    longer = np.maximum(_count(baseline, before["word"]), _count(system, after["word"]))
+    overlap = _count(baseline, same_words) / np.maximum(longer, 1)
+    lost_numbers = (
+        (theirs == NUMBERS) & before["number"] & _shared(baseline, original) & ~_shared(baseline, system)
+    )
+
+    plain = np.zeros((len(offsets) - 1, len(CAUSES)), np.float32)
+    plain[:, DROPPED] = dropped * (dropped >= 2) * (missed >= 2) * (length < 0.8)
+    plain[:, ADDED] = added * (added >= 5) * (length > 1.5) * (added > repeated)
+    plain[:, UNTRANSLATED] = copied * (copied >= 2) * (copied > added)
+    plain[:, REPEATED] = repeated * (looped >= 3) * (length > 1) * (looped >= added)
+    plain[:, REORDERED] = moved * (moved >= 2) * (overlap >= 0.75)
+    plain[:, NUMBERS] = _count(baseline, lost_numbers)
+    plain[:, FORMATTING] = _count(system, ours == FORMATTING) + _count(baseline, theirs == FORMATTING)
+    plain[:, INFLECTION] = _count(system, ours == INFLECTION)
+    plain[:, WORD_CHOICE] = reworded * (overlap >= 0.4)
+    # Only the system's own faults are shown, not the baseline's of the same kind.
+    theirs[np.isin(theirs, (ADDED, REPEATED)) | (theirs == UNTRANSLATED) & before["copied"]] = NO_STEP
+    ours[(ours == DROPPED) | (ours == UNTRANSLATED) & ~after["copied"]] = NO_STEP
+    marks = [_marks(original, SOURCE, _linked_causes(original, baseline, theirs))]
+    for text, output, causes in (BASELINE, baseline, theirs), (SYSTEM, system, ours):
+        marks += [
+            _marks(output, text, causes),
+            _marks(output, text, np.where(output.tokens["moved"], REORDERED, NO_STEP)),
+        ]
+    return Evidence(plain, np.vstack(marks))
+
+
+def lone_evidence(source: Tokens, offsets: Ints, system: Output, length_ratio: float) -> Evidence:
+    """The faults that show with no baseline to compare with."""
+    original, tokens = Output(source, offsets, system.covered), system.tokens
+    length = (_characters(system) + _SHORT) / (length_ratio * _characters(original) + _SHORT)
+    theirs = np.where(source["word"] & (system.covered < 0.2), DROPPED, NO_STEP)
+    ours = np.where(tokens["word"] & (tokens["strength"] < 0.2), ADDED, NO_STEP)
+    ours[tokens["word"] & (tokens["echo"] == LOOP)] = REPEATED
+    ours[tokens["copied"]] = UNTRANSLATED
+    dropped, added = _count(original, theirs == DROPPED), _count(system, ours == ADDED)
+    copied, repeated = _count(system, tokens["copied"] & tokens["foreign"]), _count(system, ours == REPEATED)
+    plain = np.zeros((len(offsets) - 1, len(CAUSES)), np.float32)
+    plain[:, DROPPED] = dropped * (dropped >= 3) * (length < 0.6)
+    plain[:, ADDED] = added * (added >= 5) * (length > 1.9)
+    plain[:, UNTRANSLATED] = copied * (copied >= 3) * (2 * copied >= _count(system, tokens["content"]))
+    plain[:, REPEATED] = repeated * (repeated >= 3) * (length > 1.1)
+    return Evidence(plain, np.vstack([_marks(original, SOURCE, theirs), _marks(system, SYSTEM, ours)]))
+
+
+def signed_sizes(baseline: Output, system: Output) -> Floats32:
+    """For each segment and cause, the share of tokens edited; negative where the baseline is at fault."""
+    sizes = np.zeros((len(system.offsets) - 1, len(CAUSES)))
+    for output, own in (baseline, -1), (system, 1):
+        tokens, causes = output.tokens, _causes(output)
+        signs = np.select(
+            [
+                causes == DROPPED,
+                (causes == ADDED) | (causes == REPEATED),
+                causes == UNTRANSLATED,
+                causes > NO_STEP,
+            ],
+            [-own, own, own * tokens["copied"], 1],
+        )
+        sizes += np.bincount(output.rows * len(CAUSES) + np.maximum(causes, 0), signs, sizes.size).reshape(
+            sizes.shape
+        )
+        sizes[:, REORDERED] += np.bincount(output.rows, tokens["moved"], len(sizes))
+    lengths = np.diff(baseline.offsets) + np.diff(system.offsets)
+    return np.asarray(sizes / np.maximum(lengths, 1)[:, None], np.float32)
+
+
+def _causes(output: Output) -> Ints:
+    return np.asarray(np.minimum(output.tokens["step"], WORD_CHOICE), np.int64)
+
+
+def _count(output: Output, chosen: Bools) -> Floats:
+    """Words in each segment."""
+    weights = np.where(output.tokens["unspaced"][chosen], _CHARACTER, 1.0)
+    return np.asarray(np.bincount(output.rows[chosen], weights, len(output.offsets) - 1), float)
+
+
+def _characters(output: Output) -> Floats:
+    sizes = output.tokens["end"] - output.tokens["start"]
+    return np.asarray(np.bincount(output.rows, sizes, len(output.offsets) - 1), float)
+
+
+def _shared(output: Output, other: Output) -> Bools:
+    """Marks the numbers that the other text has in the same segment."""
+    own, others = (one.rows << 32 | one.tokens["key"] for one in (output, other))
+    shared = output.tokens["number"].copy()
+    shared[shared] = np.isin(own[shared], others[other.tokens["number"]])
+    return np.asarray(shared)
+
+
+def _linked_causes(source: Output, baseline: Output, causes: Ints) -> Ints:
+    """For each source token, the cause of the baseline's words for it."""
+    linked = (causes != NO_STEP) & (causes != FORMATTING) & (baseline.tokens["strength"] > 0.5)
+    found = np.full(len(source.tokens), NO_STEP)
+    found[source.offsets[baseline.rows[linked]] + baseline.tokens["link"][linked]] = causes[linked]
+    return found
+
+
+def _marks(output: Output, text: int, causes: Ints) -> Ids:
+    """One row for each run of tokens with one cause."""
+    rows = output.rows
+    runs = rows * 64 + causes
+    first = (np.diff(runs, prepend=-2) != 0) & (causes != NO_STEP)
+    last = (np.diff(runs, append=-2) != 0) & (causes != NO_STEP)
+    spans = output.tokens["start"][first], output.tokens["end"][last]
+    return np.column_stack([rows[first], causes[first], np.full(first.sum(), text), *spans]).astype(np.int32)

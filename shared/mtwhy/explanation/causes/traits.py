@@ -1,0 +1,155 @@
+"""What the pooled texts tell of each word, with no dictionary and no references."""
+
+import html
+import re
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import regex
+
+from mtwhy.arrays import Bools, Ids, Ints
+from mtwhy.explanation.causes.steps import COMMON_WORD, FUNCTION_WORD, NAME, RARE_WORD
+from mtwhy.text.ragged import Ragged
+from mtwhy.text.stems import stem_all
+from mtwhy.text.vocabulary import Vocabulary
+from mtwhy.text.words import UNSPACED, Words
+
+_FUNCTION_SHARE = 0.001
+_FUNCTION_COUNT = 5
+_RARE_COUNT = 2
+# German capitalises a third of its words; languages that keep capitals for names, about a tenth.
+_CAPITALISED_NOUNS_SHARE = 0.22
+_LOOK_ALIKES = str.maketrans("“”„«»「」『』‘’‚`´–—−‐‑。、", '"""""""""' + "'''''" + "-----" + ".,")
+_DERIVATIONAL_ENDINGS = {
+    "en": ("ly", "al", "ic", "ive", "ion", "ity", "ment", "nes", "ful", "able", "ance", "ence", "er", "or"),
+    "es": ("mente", "ción", "cione", "miento"),
+}
+_THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
+_IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
+
+
+@dataclass(frozen=True, eq=False)
+class FormTraits:
+    """One entry for each form of a vocabulary."""
+
+    key: Ids
+    """Equal for forms that differ only in formatting, across both languages."""
+    stem: Ids
+    letters: Ints
+    """A sum over letters and digits, so that `e-mail` adds up to `email`. Zero for punctuation."""
+    number: Bools
+    unspaced: Bools
+    content: Bools
+    joiner: Bools
+    """Starts or continues an address, a handle or a tag."""
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    source: FormTraits
+    target: FormTraits
+    kinds: Ids
+    """For each source form, its step within word choice."""
+    foreign: Bools
+    """For each key: it is found in outputs only when copied from the source, and is mostly translated."""
+    length_ratio: float
+    """Output characters for each source character, typically."""
+
+
+def learn_traits(
+    source: Words,
+    outputs: Sequence[Words],
+    source_forms: list[str],
+    target_forms: list[str],
+    language: str | None,
+) -> Traits:
+    keys = Vocabulary()
+    source_keys, target_keys = (keys.ids(map(_fold, forms)) for forms in (source_forms, target_forms))
+    folded = keys.forms
+    size = max(len(folded), 1)
+
+    def places(text: Ragged, table: Ids) -> Ints:
+        return _distinct(text.rows * size + table[text.ids])
+
+    in_source = places(source.text, source_keys)
+    in_outputs = [places(output.text, target_keys) for output in outputs]
+    pooled = np.concatenate(in_outputs)
+    anywhere = _distinct(pooled)
+    source_counts, target_counts = (
+        np.bincount(found % size, minlength=size) for found in (in_source, anywhere)
+    )
+    copied = np.bincount(pooled[_among(pooled, in_source)] % size, minlength=size)
+    copy_rate = copied / np.maximum(source_counts * len(outputs), 1)
+    unprompted = np.bincount(anywhere[~_among(anywhere, in_source)] % size, minlength=size)
+
+    letters = np.array([sum(map(_letter_value, key)) for key in folded], np.int64)
+    number = np.array([key[:1].isdigit() for key in folded], bool)
+    unspaced = np.array([not key.isascii() and bool(_IS_UNSPACED.match(key)) for key in folded], bool)
+    joiner = np.array([key in "@#/._=" for key in folded], bool)
+    stems = Vocabulary().ids(_inflection_stems(folded, language))
+
+    def describe(own: Ids, counts: Ints) -> FormTraits:
+        frequent = counts[own] > max(_FUNCTION_SHARE * counts.sum(), _FUNCTION_COUNT)
+        content = (letters[own] != 0) & (~frequent | number[own])
+        return FormTraits(own, stems[own], letters[own], number[own], unspaced[own], content, joiner[own])
+
+    source_traits = describe(source_keys, source_counts)
+    kinds = np.where(source_counts[source_keys] <= _RARE_COUNT, RARE_WORD, COMMON_WORD)
+    kinds[_names(source, source_forms, source_keys, copy_rate[source_keys])] = NAME
+    kinds[~source_traits.content] = FUNCTION_WORD
+    ratios = np.concatenate([(_characters(output) + 1) / (_characters(source) + 1) for output in outputs])
+    return Traits(
+        source_traits,
+        describe(target_keys, target_counts),
+        kinds.astype(np.int32),
+        (unprompted * 4 <= source_counts) & (copy_rate <= 0.5),
+        float(np.median(ratios)),
+    )
+
+
+def _fold(form: str) -> str:
+    if form.isascii() and form.isalpha():
+        return form.lower()
+    plain = unicodedata.normalize("NFKC", html.unescape(form).translate(_LOOK_ALIKES)).casefold()
+    return _THOUSANDS.sub("", plain).replace(",", ".") if plain[:1].isdigit() else plain
+
+
+def _inflection_stems(words: list[str], language: str | None) -> list[str]:
+    """Stems, but a word made with a derivational ending keeps it: `parental` is no form of `parent`."""
+    endings = _DERIVATIONAL_ENDINGS.get(language or "", ())
+    return [
+        stem + next((ending for ending in endings if word.removesuffix("s").endswith(ending)), "")
+        for word, stem in zip(words, stem_all(words, language), strict=True)
+    ]
+
+
+@cache
+def _letter_value(character: str) -> int:
+    return zlib.crc32(character.encode()) ** 2 % 2**40 + 1 if character.isalnum() else 0
+
+
+def _names(source: Words, forms: list[str], keys: Ids, copy_rate: np.ndarray) -> Bools:
+    capital = np.array([form[0].isupper() for form in forms], bool)
+    lower = np.array([form[0].islower() for form in forms], bool)
+    inside = np.bincount(source.text.ids[source.starts > 0], minlength=len(forms))
+    never_lower = capital & ~np.isin(keys, keys[lower])
+    if inside[capital].sum() > _CAPITALISED_NOUNS_SHARE * inside[capital | lower].sum():
+        return np.asarray(never_lower & (copy_rate > 0.3))
+    return np.asarray(never_lower & ((inside > 0) | (copy_rate > 0.3)))
+
+
+def _characters(words: Words) -> Ints:
+    return np.bincount(words.text.rows, words.ends - words.starts, len(words)).astype(np.int64)
+
+
+def _distinct(values: Ints) -> Ints:
+    ordered = np.sort(values)
+    return np.asarray(ordered[np.diff(ordered, prepend=-1) != 0])
+
+
+def _among(values: Ints, ordered: Ints) -> Bools:
+    return np.asarray(np.append(ordered, -1)[np.searchsorted(ordered, values)] == values)

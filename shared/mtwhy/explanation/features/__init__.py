@@ -1,0 +1,5 @@
+"""Reference-free measures of each system's output, by sub-document."""
+
+from mtwhy.explanation.features.measure import ALL_FEATURES, FEATURES, measure_pool, measure_system
+
+__all__ = ["ALL_FEATURES", "FEATURES", "measure_pool", "measure_system"]

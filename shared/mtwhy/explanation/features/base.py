@@ -1,0 +1,154 @@
+"""What a feature is, and the evidence about one system from which all of them are measured."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtwhy.alignment.aligner import translation_probabilities
+from mtwhy.alignment.bitext import Bitext
+from mtwhy.alignment.geometry import AlignedText, Shapes
+from mtwhy.alignment.links import Links
+from mtwhy.alignment.model import AlignmentModel, Stemmed
+from mtwhy.arrays import Bools, Floats, Ints
+from mtwhy.phrases.extract import PhrasePairs, extract_tuples
+from mtwhy.phrases.table import PhraseTable, build_table
+from mtwhy.results.regression import FeatureInfo
+from mtwhy.text.ragged import Ragged
+
+MAX_PHRASE_LENGTH = 4
+
+Measured = TypeVar("Measured")
+
+
+class Evidence:
+    """One system's aligned output, and ways to sum any measure of it by sub-document."""
+
+    def __init__(self, model: AlignmentModel, bitext: Bitext, links: Links, subdocuments: Ints) -> None:
+        self.model, self.bitext, self.subdocuments = model, bitext, subdocuments
+        self.count = int(subdocuments.max(initial=-1)) + 1
+        self.aligned = AlignedText(bitext, links)
+        self.stemmed = Stemmed.of(bitext, model.stems, model.settings.stem_letters)
+        self.source_rows, self.target_rows = bitext.source.rows, bitext.target.rows
+
+    def total(self, values: NDArray[Any], segments: Ints | None = None) -> Floats:
+        """Sums values by sub-document. They are one per segment, or belong to these segments."""
+        owners = self.subdocuments if segments is None else self.subdocuments[segments]
+        return np.bincount(owners, values, self.count).astype(float)
+
+    def mean(self, values: NDArray[Any], segments: Ints | None = None) -> Floats:
+        return ratio(self.total(values, segments), self.total(np.ones(len(values)), segments))
+
+    def per_source_word(self, values: NDArray[Any], segments: Ints | None = None) -> Floats:
+        return ratio(self.total(values, segments), self.total(self.bitext.source.lengths))
+
+    def per_link(self, values: Floats) -> Floats:
+        """The mean of a value per segment, weighted by the segments' links."""
+        links = self.aligned.sentences.links
+        return ratio(self.total(values * links), self.total(links))
+
+    @cached_property
+    def expected_lengths(self) -> Floats:
+        """Each output's length if it kept to the ratio of the aligner's training text."""
+        source, target = self.model.occurrences.sum(1)
+        return np.asarray(self.bitext.source.lengths * target / max(source, 1))
+
+    @cached_property
+    def link_costs(self) -> Floats:
+        """-log p(target | source) and -log p(source | target) in the pooled lexicon: shape (2, links)."""
+        text, links = self.stemmed, self.aligned
+        words = text.source.ids[links.source], text.target.ids[links.target]
+        return -np.log(translation_probabilities(self.model, len(text.stems), *words))
+
+    @cached_property
+    def tuples(self) -> PhrasePairs:
+        return extract_tuples(self.aligned)
+
+    @cached_property
+    def table(self) -> PhraseTable:
+        return build_table(self.aligned, MAX_PHRASE_LENGTH, tight=True)
+
+    @cached_property
+    def entry_shapes(self) -> Shapes:
+        return self.aligned.shapes(self.table.examples.source, self.table.examples.target)
+
+    @cached_property
+    def visible_phrases(self) -> tuple[Ints, Ints]:
+        """Each (sub-document, source phrase of the table that occurs in it), once."""
+        ngrams = self.table.source_ngrams
+        # The extra entry is for the number -1.
+        listed = np.bincount(self.table.source, minlength=ngrams.count + 1)[ngrams.numbers] > 0
+        keys = distinct((self.subdocuments[self.source_rows] * ngrams.count + ngrams.numbers)[listed])
+        return np.divmod(keys, max(ngrams.count, 1))
+
+    def table_total(self, values: NDArray[Any]) -> Floats:
+        """Sums a value per entry over the table filtered to each sub-document's source."""
+        subdocuments, phrases = self.visible_phrases
+        return np.bincount(subdocuments, np.bincount(self.table.source, values)[phrases], self.count).astype(
+            float
+        )
+
+    @cached_property
+    def entries(self) -> Floats:
+        return self.table_total(np.ones(len(self.table.source)))
+
+    @cached_property
+    def source_phrases(self) -> Floats:
+        return np.bincount(self.visible_phrases[0], minlength=self.count).astype(float)
+
+    def per_entry(self, values: NDArray[Any]) -> Floats:
+        return ratio(self.table_total(values), self.entries)
+
+
+@dataclass(frozen=True)
+class Feature(Generic[Measured]):
+    info: FeatureInfo
+    fault: bool
+    """More of it cannot make a translation better, so a regression may not say that it does."""
+    measure: Callable[[Measured], Floats]
+
+
+class FeatureGroup(list[Feature[Measured]]):
+    def __init__(self, group: Literal["hypothesis", "model", "source"]) -> None:
+        self.group = group
+
+    def add(
+        self, label: str, definition: str, advice: str, code: str | None = None, fault: bool = False
+    ) -> Callable[[Callable[[Measured], Floats]], Feature[Measured]]:
+        """Registers the decorated function as a feature of its own name."""
+
+        def register(measure: Callable[[Measured], Floats]) -> Feature[Measured]:
+            info = FeatureInfo(
+                name=measure.__name__,
+                label=label,
+                group=self.group,
+                code=code,
+                definition=definition,
+                advice=advice,
+            )
+            self.append(Feature(info, fault, measure))
+            return self[-1]
+
+        return register
+
+
+def ratio(amount: Floats, base: Floats) -> Floats:
+    """0 where the base, a count, is 0."""
+    return amount / np.maximum(base, 1)
+
+
+def distinct(keys: Ints) -> Ints:
+    """Like `np.unique`, which hashes integers and takes several times as long as this sort."""
+    keys = np.sort(keys)
+    return np.asarray(keys[np.diff(keys, prepend=-1) != 0])
+
+
+def tokens_where(text: Ragged, forms: list[str], test: Callable[[str], bool]) -> Bools:
+    """Tests each distinct form once."""
+    used = np.flatnonzero(np.bincount(text.ids))
+    passed = np.zeros(len(forms), np.bool_)
+    passed[used] = [test(forms[form]) for form in used.tolist()]
+    return passed[text.ids]

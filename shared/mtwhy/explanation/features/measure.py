@@ -1,0 +1,40 @@
+"""Every feature, measured per sub-document. None reads a reference."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mtwhy.alignment.bitext import Bitext
+from mtwhy.alignment.links import Links
+from mtwhy.alignment.model import AlignmentModel
+from mtwhy.arrays import Floats, Ints
+from mtwhy.explanation.features.base import Evidence, Feature
+from mtwhy.explanation.features.hypothesis import HYPOTHESIS
+from mtwhy.explanation.features.model import MODEL
+from mtwhy.explanation.features.pooled import POOLED, Pool
+from mtwhy.explanation.features.source import SOURCE
+from mtwhy.text.ragged import Ragged
+
+FEATURES: list[Feature[Evidence]] = [*HYPOTHESIS, *MODEL, *SOURCE]
+ALL_FEATURES: list[Feature[Any]] = [*FEATURES, *POOLED]
+
+SURE_LINK = 0.5
+
+
+def measure_system(model: AlignmentModel, bitext: Bitext, links: Links, subdocuments: Ints) -> Floats:
+    """Shape (sub-documents, FEATURES). Segment `s` is in `subdocuments[s]`, or left out if that is -1."""
+    if not len(bitext) == len(links) == len(subdocuments):
+        raise ValueError("the text, links and sub-document numbers need one entry per segment")
+    kept = np.flatnonzero(subdocuments >= 0)
+    evidence = Evidence(model, bitext.take(kept), links.take(kept).above(SURE_LINK), subdocuments[kept])
+    return np.column_stack([feature.measure(evidence) for feature in FEATURES])
+
+
+def measure_pool(outputs: Sequence[Ragged], subdocuments: Ints) -> Floats:
+    """Shape (systems, sub-documents, POOLED), from every system's output in the ids of one vocabulary."""
+    if any(len(output) != len(subdocuments) for output in outputs):
+        raise ValueError("each output needs one sub-document number per segment")
+    kept = np.flatnonzero(subdocuments >= 0)
+    pool = Pool([output.take(kept) for output in outputs], subdocuments[kept])
+    return np.stack([feature.measure(pool) for feature in POOLED], axis=-1)

@@ -1,0 +1,154 @@
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mtwhy
+from benchmarks.faults import FAULTS, spoil
+from mtwhy.alignment.aligner import align
+from mtwhy.explanation.causes.edits import Translation, label_pair
+from mtwhy.explanation.causes.hybrids import ALL_STEPS
+from mtwhy.explanation.causes.steps import CAUSES, WORD_CHOICE
+from mtwhy.explanation.pooling import pool_texts
+
+EXAMPLE = Path(__file__).parents[2] / "examples"
+SOURCE, REFERENCE, GOOD, POOR = (
+    (EXAMPLE / name).read_text(encoding="utf-8").splitlines()
+    for name in ("source.txt", "reference.txt", "systems/t5-small.txt", "systems/flan-t5-base.txt")
+)
+
+
+def explain(systems, baseline, **options):
+    options = {"languages": "en-de", "resamples": 100, **options}
+    result = mtwhy.explain(systems, REFERENCE, SOURCE, baseline=baseline, **options)
+    return result, next(system for system in result.systems if system.name != baseline)
+
+
+def labelled(source, baseline, system):
+    pool = pool_texts(source, [baseline, system], [baseline], [], "de")
+    both = [
+        Translation(text, words, align(pool.aligner, pool.source.beside(words), 0.1), {})
+        for text, words in zip((baseline, system), pool.outputs, strict=True)
+    ]
+    return label_pair(pool.source.words, *both, pool.traits)[0]
+
+
+def test_causes_sum_to_sacrebleus_gap_and_swapping_the_systems_negates_them():
+    systems = {"good": GOOD, "poor": POOR}
+    (_, poor), (_, good) = explain(systems, "good"), explain(systems, "poor")
+    for metric, oracle in ("bleu", sacrebleu.corpus_bleu), ("chrf", sacrebleu.corpus_chrf):
+        gap = oracle(POOR, [REFERENCE]).score - oracle(GOOD, [REFERENCE]).score
+        assert sum(found.points for found in poor.causes[metric].values()) == pytest.approx(gap, abs=1e-6)
+    for metric, causes in poor.causes.items():
+        kinds = sum(found.points for found in poor.word_choice[metric].values())
+        assert kinds == pytest.approx(causes["word_choice"].points, abs=1e-9)
+        for cause, found in causes.items():
+            assert found.points == pytest.approx(-good.causes[metric][cause].points, abs=1e-6)
+            assert found.low <= found.high
+    assert [(s.baseline, s.output) for s in poor.substitutions] == [
+        (s.output, s.baseline) for s in good.substitutions
+    ]
+
+
+@pytest.mark.parametrize(("cause", "shape"), [(cause, shape) for cause in FAULTS for shape in FAULTS[cause]])
+def test_a_planted_fault_is_named_and_sized(cause, shape):
+    spoilt = spoil(GOOD, SOURCE, cause, shape, 0.2, seed=1)
+    result, system = explain({"sound": GOOD, "spoilt": spoilt}, "sound", metrics=["bleu"])
+    loss = sacrebleu.corpus_bleu(spoilt, [REFERENCE]).score - sacrebleu.corpus_bleu(GOOD, [REFERENCE]).score
+    found = system.causes["bleu"][cause]
+    assert found.points == pytest.approx(loss, rel=0.2)
+    assert found.reliable
+    assert next(info.label for info in CAUSES if info.name == cause) in " ".join(result.findings)
+    assert all(
+        spoilt[example.line - 1] != GOOD[example.line - 1] for example in system.examples.get(cause, [])
+    )
+
+
+def test_systems_mixed_at_random_have_no_reliable_cause():
+    rng = random.Random(0)
+    one, two = zip(*(rng.sample(pair, 2) for pair in zip(GOOD, POOR, strict=True)), strict=True)
+    result, system = explain({"one": one, "two": two}, "one")
+    assert not any(found.reliable for causes in system.causes.values() for found in causes.values())
+    assert result.findings[0].startswith("There is no reliable difference")
+
+
+@pytest.mark.parametrize(
+    ("edited", "cause"),
+    [
+        ("Der Zug fährt um 19 Uhr ab und hält in jeder Stadt.", "numbers"),
+        ("der Zug fährt um 18 Uhr ab, und hält in jeder Stadt .", "formatting"),
+        ("Der &quot;Zug&quot; fährt um 18 Uhr ab und hält in jeder Stadt.", "formatting"),
+        ("Der Zug fährt um 18 Uhr ab und hält in jedem Stadt.", "inflection"),
+        ("Der Zug fährt um 18 Uhr ab und stoppt in jeder Stadt.", "word_choice"),
+        ("Der Zug hält in jeder Stadt und fährt um 18 Uhr ab.", "reordered"),
+        ("Der Zug fährt um 18 Uhr ab.", "dropped"),
+        ("Hier ist die Übersetzung: Der Zug fährt um 18 Uhr ab und hält in jeder Stadt.", "added"),
+        ("Der Zug fährt um 18 Uhr ab and stops in every town.", "untranslated"),
+        ("Der Zug fährt um 18 Uhr ab und hält und hält und hält in jeder Stadt.", "repeated"),
+    ],
+)
+def test_each_kind_of_edit_gets_its_cause_alone(edited, cause):
+    source = ["The train leaves at 18 o'clock and stops in every town.", *SOURCE]
+    baseline = ["Der Zug fährt um 18 Uhr ab und hält in jeder Stadt.", *GOOD]
+    present = labelled(source, baseline, [edited, *GOOD]).steps_present()
+    assert {CAUSES[min(step, WORD_CHOICE)].name for step in np.flatnonzero(present[0])} == {cause}
+    assert not present[1:].any()
+
+
+PIECES = st.lists(
+    st.sampled_from([*"ab,.( )", "A", " a", " b", " c", " 12", "字", "。", "&amp;"]), max_size=14
+).map("".join)
+
+
+@given(st.lists(st.tuples(PIECES, PIECES, PIECES), min_size=1, max_size=4))
+def test_no_steps_give_the_baseline_and_all_give_the_system(rows):
+    source, baseline, system = map(list, zip(*rows, strict=True))
+    pair, segments = labelled(source, baseline, system), np.arange(len(rows))
+    for steps, texts in (0, baseline), (ALL_STEPS, system):
+        hybrids = pair.hybrids(segments, np.full(len(rows), steps))
+        assert ["".join(text.split()) for text in hybrids] == ["".join(text.split()) for text in texts]
+
+
+def test_hybrids_of_real_outputs_keep_their_spacing():
+    pair, segments = labelled(SOURCE, GOOD, POOR), np.arange(len(SOURCE))
+    for steps, texts in (0, GOOD), (ALL_STEPS, POOR):
+        hybrids = pair.hybrids(segments, np.full(len(SOURCE), steps))
+        assert hybrids == [" ".join(text.split()) for text in texts]
+
+
+def test_a_recurring_substitution_has_the_points_that_it_costs():
+    changed = [text.replace(" und ", " sowie ") for text in GOOD]
+    _, system = explain({"old": GOOD, "new": changed}, "old")
+    loss = sacrebleu.corpus_bleu(changed, [REFERENCE]).score - sacrebleu.corpus_bleu(GOOD, [REFERENCE]).score
+    top = system.substitutions[0]
+    assert (top.baseline, top.output) == ("und", "sowie")
+    assert top.points == pytest.approx(loss, rel=0.03)
+
+
+def test_own_scores_are_split_by_a_fit_and_the_rest_is_unexplained():
+    spoilt = spoil(GOOD, SOURCE, "dropped", "second half", 0.2, seed=2)
+    rng = random.Random(0)
+    rows = [
+        f"{name}\t{line + 1}\t{80 + rng.gauss(0, 5) - 30 * (text != GOOD[line])}"
+        for name, output in (("sound", GOOD), ("spoilt", spoilt))
+        for line, text in enumerate(output)
+    ]
+    _, system = explain({"sound": GOOD, "spoilt": spoilt}, "sound", scores=["system\tline\tscore", *rows])
+    causes = system.causes["scores"]
+    assert causes["dropped"].points == pytest.approx(-6, rel=0.15)
+    assert causes["dropped"].reliable
+    assert sum(found.points for found in causes.values()) == pytest.approx(
+        system.scores["scores"].difference.value
+    )
+
+
+def test_geminis_commentary_is_among_the_findings(data):
+    folder = data / "eval" / "wmt24-en-es"
+    systems, reference = sorted((folder / "systems").iterdir()), folder / "references" / "refA.txt"
+    result = mtwhy.explain(systems, reference, folder / "source.txt", languages="en-es", baseline="GPT-4")
+    assert len(result.findings) <= 5
+    assert any("Gemini-1.5-Pro" in sentence and "commentary" in sentence for sentence in result.findings)
