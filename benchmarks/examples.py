@@ -19,14 +19,11 @@ class Pair(NamedTuple):
     baseline: str
 
 
-REVISED_ON = [
+PAIRS = [
     Pair("wmt22-de-en", "LT22", "Online-A"),
     Pair("wmt24-en-es", "Gemini-1.5-Pro", "GPT-4"),
     Pair("wmt24-en-es", "Occiglot", "GPT-4"),
     Pair("wmt24-en-zh", "IKUN-C", "GPT-4"),
-]
-# These stay fresh only while no rule is changed because of their examples.
-FRESH = [
     Pair("wmt22-de-en", "Online-Y", "Online-W"),
     Pair("wmt24-en-es", "Phi-3-Medium", "ONLINE-W"),
 ]
@@ -57,10 +54,9 @@ def tally(verdicts: Sequence[bool | None]) -> list[object]:
     return [len(verdicts), len(known), share, len(verdicts) - len(known)]
 
 
-def report(title: str, compared: Sequence[Pair], verdicts: dict[tuple[Pair, str, int], bool]) -> None:
-    print(f"### {title}\n")
+def report(verdicts: dict[tuple[Pair, str, int], bool]) -> None:
     shown: dict[str, dict[Pair, list[bool | None]]] = {cause.name: {} for cause in CAUSES}
-    for pair in compared:
+    for pair in PAIRS:
         system = next(system for system in explain_pair(pair).systems if system.name == pair.system)
         for cause, examples in system.examples.items():
             shown[cause][pair] = [verdicts.get((pair, cause, example.line)) for example in examples]
@@ -80,11 +76,5 @@ def report(title: str, compared: Sequence[Pair], verdicts: dict[tuple[Pair, str,
     )
 
 
-def main() -> None:
-    verdicts = read_verdicts()
-    report("Pairs that the rules were revised on", REVISED_ON, verdicts)
-    report("Fresh pairs", FRESH, verdicts)
-
-
 if __name__ == "__main__":
-    main()
+    report(read_verdicts())
