@@ -3,7 +3,7 @@
   python3 scripts/run.py example         explain the bundled example and print the report's path
   python3 scripts/run.py test [ARGS]     run the tests, giving ARGS to pytest
   python3 scripts/run.py lint            check style, types and the direction of imports
-  python3 scripts/run.py setup [EXTRAS]  only install, with any extras: ja ko test lint bench
+  python3 scripts/run.py setup [EXTRAS]  only install, with any extras: service s3 ja ko test lint bench
 
 It needs only the standard library.
 """
@@ -38,7 +38,7 @@ def install(*extras: str) -> None:
     project = f".[{','.join(extras)}]" if extras else "."
     call(PROGRAMS / "python", "-m", "pip", "install", "-q", "-c", "requirements.lock", "-e", project)
     # pip compiles what it copies, and an editable install copies nothing.
-    call(PROGRAMS / "python", "-m", "compileall", "-q", "shared", "services")
+    call(PROGRAMS / "python", "-m", "compileall", "-q", "shared", "workers", "services")
     same_requirements = wanted - set(extras) <= installed
     stamp.write_text("\n".join(sorted(wanted | installed if same_requirements else wanted)))
 

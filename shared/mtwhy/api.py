@@ -1,17 +1,16 @@
 """The public functions. Each takes the options of its command, with `_` for `-`."""
 
-import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from mtwhy.errors import InputError, MtwhyError
-from mtwhy.files import write_whole
-from mtwhy.inputs import PathLike, Text, Texts, resolve_inputs
-from mtwhy.specs.catalog import JOBS
+from mtwhy.errors import MtwhyError
+from mtwhy.inputs import PathLike, Text, Texts, input_paths, resolve_inputs
+from mtwhy.outputs import protect_inputs, take_destinations, write_outputs
+from mtwhy.results.base import JobResult
+from mtwhy.specs.catalog import find_kind
+from mtwhy.specs.kinds import JobKind, Output
 
 if TYPE_CHECKING:
-    from mtwhy.results.base import Record
     from mtwhy.results.explain import Explanation
     from mtwhy.results.score import Scores
     from mtwhy.runtime.runner import Progress
@@ -33,53 +32,42 @@ def explain(systems: Texts, references: Texts, source: Text, **options: Any) -> 
 
 
 def run(
-    job: str,
-    /,
-    *,
-    output: PathLike | None = None,
-    threads: int | None = None,
-    progress: "Progress | None" = None,
-    **options: Any,
-) -> "Record":
-    """Runs any job by name."""
-    from mtwhy.runtime.runner import LocalRunner
-    from mtwhy.runtime.store import Store
+    job: str, /, *, threads: int | None = None, progress: "Progress | None" = None, **options: Any
+) -> JobResult:
+    """Runs any job by name, and writes the files that `output=` and its like ask for."""
+    kind = find_kind(job)
+    destinations, options = take_destinations(kind, options)
+    protect_inputs(destinations, input_paths(kind.spec, options))
+    result = _run_here(kind, options, threads, progress)
+    from mtwhy.jobs import find_job
 
-    if job not in JOBS:
-        raise InputError(f"There is no job called {job}. Choose one of: {', '.join(JOBS)}.")
-    kind = JOBS[job]
-    if output == "":
-        raise InputError("The output folder's name is empty. Write . for the current folder.")
-    if output is not None:
-        _require_writable(Path(output))
-    try:
-        store = Store()
-        spec = kind.validate(resolve_inputs(kind.spec, options, store.add_input))
-        from mtwhy.jobs import find_job
-
-        result: Record = find_job(job).run(spec, LocalRunner(store, progress, threads))
-    except OSError as error:
-        raise MtwhyError(f"Cannot use the store: {error}. Free some space, or set MTWHY_STORE.") from error
-    if output is not None:
-        save(result, output)
+    write_outputs(destinations, find_job(job).files(result))
     return result
 
 
-def save(result: "Record", folder: PathLike) -> None:
-    """Writes the result's files: all of them, or none."""
-    from mtwhy.report.files import files_of
+def save(result: JobResult, folder: PathLike) -> None:
+    """Writes every file of a result into a folder."""
+    from mtwhy.jobs import find_job
 
-    contents: Mapping[Path, bytes] = {
-        Path(folder, name): render() for name, render in files_of(result).items()
-    }
+    write_outputs({Output(""): Path(folder)}, find_job(result.job).files(result))
+
+
+def _run_here(
+    kind: JobKind, options: dict[str, Any], threads: int | None, progress: "Progress | None"
+) -> JobResult:
+    from mtwhy.runtime.housekeeping import local_run
+    from mtwhy.runtime.runner import LocalRunner
+    from mtwhy.runtime.store import Store
+
     try:
-        write_whole(contents)
+        store = Store()
+        with local_run(store) as protect:
+            spec = kind.validate(resolve_inputs(kind.spec, options, store.add_input))
+            protect()
+            from mtwhy.jobs import find_job
+
+            return cast(
+                JobResult, find_job(kind.name).run(spec, LocalRunner(store, progress, protect, threads))
+            )
     except OSError as error:
-        raise MtwhyError(f"Cannot write to {folder}: {error.strerror}. Choose another folder.") from error
-
-
-def _require_writable(folder: Path) -> None:
-    """Refuses before the work is done, not after."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(f"Cannot write to {folder}: {nearest} is not a writable folder. Choose another.")
+        raise MtwhyError(f"Cannot use the store: {error}. Free some space, or set MTWHY_STORE.") from error

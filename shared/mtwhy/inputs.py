@@ -6,15 +6,19 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from mtwhy.archives import pack
 from mtwhy.errors import InputError
-from mtwhy.specs.base import MAX_FILE_BYTES, Input, Spec
-from mtwhy.specs.catalog import Shape
+from mtwhy.results.base import JobResult
+from mtwhy.specs.base import MAX_FILE_BYTES, Folder, Input, Spec
+from mtwhy.specs.kinds import Shape
 
 PathLike = str | os.PathLike[str]
 Text = PathLike | Iterable[str]
 """A file's path, or its segments."""
 Texts = Text | Iterable[Text] | Mapping[str, Text]
 """One text, several, or several by name."""
+Model = PathLike | JobResult
+"""A model's folder, or the result of the job that trained it."""
 
 AddInput = Callable[[str, bytes, str | None], Input]
 
@@ -26,12 +30,53 @@ def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) 
         shape = Shape.of(field.annotation)
         if name not in resolved or not shape.is_input:
             continue
-        if shape.repeated or shape.count > 1:
+        if isinstance(resolved[name], Input):
+            resolved[name] = dict(resolved[name])
+        elif shape.item is Folder:
+            resolved[name] = dict(add(*_folder_content(resolved[name], name), None))
+        elif shape.repeated or shape.count > 1:
             texts = _several(resolved[name], name.removesuffix("s"))
             resolved[name] = [add(*_content(text, title), label) for title, label, text in texts]
         else:
             resolved[name] = add(*_content(resolved[name], name), None)
     return resolved
+
+
+def input_paths(spec: type[Spec], options: Mapping[str, Any]) -> list[Path]:
+    """The paths among the options' files."""
+    given = [
+        options[name]
+        for name, field in spec.model_fields.items()
+        if name in options and Shape.of(field.annotation).is_input
+    ]
+    lists = [
+        value.values()
+        if isinstance(value, Mapping)
+        else value
+        if isinstance(value, list | tuple)
+        else [value]
+        for value in given
+    ]
+    return [
+        Path(item)
+        for items in lists
+        if len(items) < 1000
+        for item in items
+        if isinstance(item, str | os.PathLike) and os.path.isfile(item)  # noqa: PTH113 (a segment may be too long for Path.is_file)
+    ]
+
+
+def _folder_content(folder: Model, title: str) -> tuple[str, bytes]:
+    if isinstance(folder, JobResult):
+        return title, pack({name.rpartition("/")[2]: data for name, data in folder.files.items()})
+    if not Path(folder).is_dir():
+        return _read(os.fspath(folder))
+    paths = [path for path in Path(folder).iterdir() if path.is_file() and not path.name.startswith(".")]
+    if sum(path.stat().st_size for path in paths) > MAX_FILE_BYTES:
+        raise InputError(
+            f"{folder} holds more than {MAX_FILE_BYTES // 2**20:,} MB. Name the model's own folder."
+        )
+    return os.fspath(folder), pack({path.name: _read(str(path))[1] for path in paths})
 
 
 def _several(texts: Any, title: str) -> list[tuple[str, str | None, Any]]:

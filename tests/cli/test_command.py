@@ -80,7 +80,7 @@ def test_json_names_systems_by_stem_and_equals_the_python_result():
     result = mtwhy.score(
         ["packed.txt.gz", "mt.txt"], "ref.txt", metrics=["ter", "wer", "bleu"], baseline="mt"
     )
-    assert printed == result.model_dump(mode="json", exclude={"segments"})
+    assert printed == result.model_dump(mode="json", exclude={"segments", "files"})
     assert [system["name"] for system in printed["systems"]] == ["packed", "mt"]
     assert printed["systems"][0]["scores"]["wer"]["value"] == pytest.approx(100 * 2 / 9)
 

@@ -52,10 +52,8 @@ def test_only_the_owner_can_reach_stored_text(tmp_path, monkeypatch, exists):
         root.mkdir(mode=0o755)
     monkeypatch.setenv("MTWHY_STORE", str(root))
     mtwhy.score({"mt": ["a secret"]}, {"ref": ["the secret"]})
-    assert {path.name: path.stat().st_mode & 0o777 for path in root.iterdir()} == {
-        "inputs": 0o700,
-        "results": 0o700,
-    }
+    assert {path.stat().st_mode & 0o777 for path in root.iterdir() if path.is_dir()} == {0o700}
+    assert [path.name for path in root.iterdir() if path.is_file()] == ["size"]
     assert exists or root.stat().st_mode & 0o777 == 0o700
 
 
@@ -65,8 +63,6 @@ def test_a_damaged_result_is_removed_and_computed_again(empty_store):
     for path in (empty_store / "results").iterdir():
         if b"bleu" in path.read_bytes() and b"options" not in path.read_bytes():
             path.write_bytes(path.read_bytes()[:-5])
-    with pytest.raises(mtwhy.MtwhyError, match="damaged"):
-        mtwhy.score(*texts)
     assert mtwhy.score(*texts) == expected
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from mtwhy.errors import InputError, MtwhyError
-from mtwhy.specs.catalog import JOBS
+from mtwhy.specs.catalog import GROUPS, JOBS
+from mtwhy_services.cli import serve
 from mtwhy_services.cli.run import job_command
 
 
@@ -40,8 +41,11 @@ def mtwhy() -> None:
     """Why a machine-translation system scores as it does, and what to fix."""
 
 
-for kind in JOBS.values():
-    mtwhy.add_command(job_command(kind))
+_groups = {name: click.Group(name, help=text) for name, text in GROUPS.items()}
+for _kind in JOBS.values():
+    _groups.get(_kind.name.rpartition(" ")[0], mtwhy).add_command(job_command(_kind))
+for _command in (*_groups.values(), *serve.COMMANDS):
+    mtwhy.add_command(_command)
 
 
 def main() -> None:

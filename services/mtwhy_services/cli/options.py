@@ -1,5 +1,6 @@
 """A spec's fields as command-line options."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -7,15 +8,15 @@ import click
 from pydantic.fields import FieldInfo
 
 from mtwhy.errors import InputError
-from mtwhy.specs.base import Flags, Positional, Spec
-from mtwhy.specs.catalog import Shape
+from mtwhy.specs.base import Flags, Folder, Input, Positional, Spec
+from mtwhy.specs.kinds import Shape
 from mtwhy.specs.metrics import MetricName
 
 
-def parameters(spec: type[Spec]) -> list[click.Parameter]:
+def parameters(spec: type[Spec], hidden: Container[str | None] = ()) -> list[click.Parameter]:
     """Files first, as they are what every user needs."""
     fields = sorted(spec.model_fields.items(), key=lambda item: not Shape.of(item[1].annotation).is_input)
-    return [_parameter(name, field) for name, field in fields]
+    return [_parameter(name, field) for name, field in fields if name not in hidden]
 
 
 def arguments_help(spec: type[Spec]) -> str:
@@ -63,7 +64,7 @@ def _parameter(name: str, field: FieldInfo) -> click.Parameter:
         text += f" {how_many} of: {', '.join(map(str, get_args(shape.item)))}."
     if not field.is_required() and field.default not in (None, ()):
         text += f"  [default: {','.join(map(str, field.default)) if shape.repeated else field.default}]"
-    metavar = "FILE" if shape.is_input else {int: "N", float: "X"}.get(shape.item, "TEXT")
+    metavar = {Input: "FILE", Folder: "FOLDER", int: "N", float: "X"}.get(shape.item, "TEXT")
     return click.Option(
         [*others, flag, name],
         multiple=shape.repeated,

@@ -1,20 +1,24 @@
 """One file per job: its preparation, its tasks and its plan."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Any, Generic, TypeVar, cast
 
 from threadpoolctl import threadpool_limits
 
-from mtwhy.results.base import Record
+from mtwhy.results.base import Files, JobResult
 from mtwhy.runtime.runner import Runner
-from mtwhy.runtime.store import Store
+from mtwhy.runtime.store import LostResultError, Store
 from mtwhy.specs.base import Spec
 
 SpecType = TypeVar("SpecType", bound=Spec)
 Prepared = TypeVar("Prepared")
-Result = TypeVar("Result", bound=Record)
+Result = TypeVar("Result", bound=JobResult)
+
+_REPLAYS = 5
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,22 @@ class Job(Generic[SpecType, Prepared, Result]):
     plan: Callable[[SpecType, Prepared, Runner], Result]
     """Fans out and gathers. Deterministic, so that after a crash it finds its tasks' results."""
     result: type[Result]
+    summary: Callable[[Result], list[str]]
+    """Blocks of text for the terminal, from a result without its bulk."""
+    views: Callable[[Result], Files] = lambda result: {}
+    """The files that are drawn from a result, such as a report."""
 
     def run(self, spec: SpecType, runner: Runner) -> Result:
         # How BLAS splits a sum between threads changes its last digits.
         with threadpool_limits(1):
+            for _ in range(_REPLAYS):
+                with suppress(LostResultError):
+                    return self.plan(spec, self.prepare(spec, runner.store), runner)
             return self.plan(spec, self.prepare(spec, runner.store), runner)
+
+    def files(self, result: Result) -> Files:
+        made = {name: partial(bytes, data) for name, data in result.files.items()}
+        return {"result.json": result.to_json, **made, **self.views(result)}
 
 
 def find_job(name: str) -> Job[Any, Any, Any]:

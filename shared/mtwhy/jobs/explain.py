@@ -25,6 +25,7 @@ from mtwhy.metrics.leaderboard import comparisons
 from mtwhy.metrics.mean import MeanScore
 from mtwhy.metrics.resampling import Resampler
 from mtwhy.metrics.suite import metrics_of
+from mtwhy.report.scores import explain_summary, explain_views
 from mtwhy.results.explain import Explanation, SystemExplanation
 from mtwhy.results.regression import Regression
 from mtwhy.results.score import Scores
@@ -285,7 +286,7 @@ def _assemble(
     by_segment = {name: found.segment_causes for name, found in accounts.items() if found.segment_causes}
     segments = scores.segments and scores.segments.model_copy(update={"causes": by_segment})
     return Explanation(
-        **{**dict(scores), "systems": systems, "segments": segments},
+        **{**dict(scores), "job": "explain", "systems": systems, "segments": segments},
         findings=write_findings(scores, systems, regression),
         cause_info=CAUSES,
         word_kinds=WORD_KINDS,
@@ -293,4 +294,4 @@ def _assemble(
     )
 
 
-JOB = Job(prepare, plan, Explanation)
+JOB = Job(prepare, plan, Explanation, explain_summary, explain_views)

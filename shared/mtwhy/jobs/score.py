@@ -16,6 +16,7 @@ from mtwhy.metrics.leaderboard import comparisons, rank, score_systems
 from mtwhy.metrics.mean import MeanScore
 from mtwhy.metrics.resampling import MIN_DOCUMENTS, Resampler
 from mtwhy.metrics.suite import Metric, MetricPlan, metrics_of, plan_metrics, segment_statistics
+from mtwhy.report.scores import score_summary, score_views
 from mtwhy.results.score import MetricInfo, Score, Scores, Segments, SystemScores, TestSetInfo
 from mtwhy.runtime.runner import Runner
 from mtwhy.runtime.store import Store, Stored
@@ -179,4 +180,4 @@ def plan(spec: ScoreSpec, given: ScoreInput, run: Runner) -> Scores:
     return assemble(spec, given, statistics, Resampler(given.test_set.units, spec.resamples, spec.seed))
 
 
-JOB = Job(prepare, plan, Scores)
+JOB = Job(prepare, plan, Scores, score_summary, score_views)

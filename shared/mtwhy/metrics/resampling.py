@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mtwhy.arrays import Floats, Floats32, Ints
+from mtwhy.arrays import Floats, Ints
 from mtwhy.results.base import Estimate
 
 # With fewer documents, resampling them gives intervals that are themselves mostly noise.
@@ -47,12 +49,12 @@ class Resampler:
         """How often each unit is drawn: shape (1 + resamples, units). Row 0 is the test set as it is."""
         return _weights(self.count, self.resamples, self.seed).T
 
-    def by_unit(self, statistics: Floats | Floats32, segments: Ints | None = None) -> Floats:
+    def by_unit(self, statistics: NDArray[Any], segments: Ints | None = None) -> Floats:
         """Sums rows (one per segment, or per entry of `segments`) by unit: shape (units, k)."""
         units = self.units if segments is None else self.units[segments]
         return np.column_stack([np.bincount(units, column, self.count) for column in statistics.T])
 
-    def totals(self, statistics: Floats | Floats32, segments: Ints | None = None) -> Floats:
+    def totals(self, statistics: NDArray[Any], segments: Ints | None = None) -> Floats:
         """Summed rows, shape (1 + resamples, k): the real totals, then each resample's."""
         units = self.by_unit(statistics, segments)
         filled = np.flatnonzero(units.any(axis=1))

@@ -1,12 +1,34 @@
 """What every result is built from."""
 
-from pydantic import BaseModel, ConfigDict
+from collections.abc import Callable
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Files = dict[str, Callable[[], bytes]]
+"""By name, each rendered when it is asked for."""
 
 
 class Record(BaseModel):
     """Part of a result: plain data, with no times, paths or NaN, so that equal inputs give equal results."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+class JobResult(Record):
+    """What a job returns."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+    bulk: ClassVar[set[str]] = set()
+    """Fields that other files hold, and that result.json therefore leaves out. Each needs a default."""
+
+    format_version: Literal[1] = 1
+    job: str
+    files: dict[str, bytes] = Field(default_factory=dict, repr=False)
+    """What the job made, such as a model or links, by file name."""
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json(indent=1, exclude={"files", *self.bulk}).encode() + b"\n"
 
 
 class Estimate(Record):

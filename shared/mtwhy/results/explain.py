@@ -21,6 +21,7 @@ class SystemExplanation(SystemScores):
 
 
 class Explanation(Scores):
+    job: str = "explain"
     findings: list[str]
     """At most five sentences."""
     systems: Sequence[SystemExplanation]

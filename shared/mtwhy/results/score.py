@@ -1,11 +1,11 @@
 """The result of `score`, which `explain` extends."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import ClassVar
 
 from pydantic import Field
 
-from mtwhy.results.base import Estimate, Record
+from mtwhy.results.base import Estimate, JobResult, Record
 from mtwhy.results.checks import Check
 
 
@@ -57,8 +57,10 @@ class Segments(Record):
     """By system: the cause that moves the first metric most in each segment, or an empty string."""
 
 
-class Scores(Record):
-    format_version: Literal[1] = 1
+class Scores(JobResult):
+    bulk: ClassVar[set[str]] = {"segments"}
+
+    job: str = "score"
     baseline: str
     test_set: TestSetInfo
     metrics: list[MetricInfo]
@@ -71,5 +73,5 @@ class Scores(Record):
     """Most serious first."""
     notes: list[str]
     """What the reader should know of how the input was treated."""
-    segments: Segments | None = None
+    segments: Segments | None = Field(default=None, repr=False)
     """Written to segments.tsv, and left out of result.json."""

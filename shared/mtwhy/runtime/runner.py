@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from mtwhy.runtime.store import Store, Stored
@@ -12,15 +13,28 @@ T = TypeVar("T")
 Progress = Callable[[str, int, int], None]
 """Hears a stage's name, how many of its calls are done, and how many it has. It cancels by raising."""
 
+_task_threads = ContextVar("task_threads", default=1)
+
+
+def task_threads() -> int:
+    """The threads that the running task may use, as joblib counts them: one, unless it runs alone."""
+    return _task_threads.get()
+
 
 class Runner(ABC):
-    def __init__(self, store: Store, progress: Progress | None = None) -> None:
+    def __init__(
+        self, store: Store, progress: Progress | None = None, protect: Callable[[], None] | None = None
+    ) -> None:
+        """`protect` keeps all of `store.used` from eviction."""
         self.store = store
         self.progress = progress or (lambda stage, done, total: None)
+        self.protect = protect or (lambda: None)
 
     def map(self, stage: str, calls: Sequence[Call[T]]) -> list[Stored[T]]:
         """The calls' results, in order."""
         distinct = {call.key: call for call in calls}
+        self.store.used.update(map(self.store.result_name, distinct))
+        self.protect()
         missing = [call for key, call in distinct.items() if not self.store.has(key)]
         done = len(distinct) - len(missing)
         self.progress(stage, done, len(distinct))
@@ -45,13 +59,23 @@ class Runner(ABC):
 class LocalRunner(Runner):
     """Threads, not processes: kernels release the GIL, and a process would load them all again."""
 
-    def __init__(self, store: Store, progress: Progress | None = None, threads: int | None = None) -> None:
-        super().__init__(store, progress)
+    def __init__(
+        self,
+        store: Store,
+        progress: Progress | None = None,
+        protect: Callable[[], None] | None = None,
+        threads: int | None = None,
+    ) -> None:
+        super().__init__(store, progress, protect)
         self.threads = threads or -1
 
     def compute(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
         if len(calls) == 1:  # a small job would spend longer importing joblib than working
-            execute(calls[0], self.store)
+            token = _task_threads.set(self.threads)
+            try:
+                execute(calls[0], self.store)
+            finally:
+                _task_threads.reset(token)
             yield 1
             return
         from joblib import Parallel, delayed

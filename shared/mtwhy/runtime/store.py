@@ -5,15 +5,14 @@ import os
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 from platformdirs import user_data_path
 
 from mtwhy.errors import InputError, MtwhyError
-from mtwhy.files import write_whole
 from mtwhy.runtime import codec
+from mtwhy.runtime.volumes import open_volume
 from mtwhy.specs.base import Input
 
 T = TypeVar("T")
@@ -22,41 +21,51 @@ T_co = TypeVar("T_co", covariant=True)
 _DECODED_BYTES = 128 * 2**20
 
 
+class LostResultError(MtwhyError):
+    """A result was evicted or damaged. Running the job's function again makes it anew."""
+
+
 class Store:
     def __init__(self, location: str | None = None) -> None:
-        self.root = Path(location or os.environ.get("MTWHY_STORE") or user_data_path("mtwhy") / "store")
-        # Only the owner may enter, since the store holds their text.
-        for folder in (self.root, self.root / "inputs", self.root / "results"):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.location = location or os.environ.get("MTWHY_STORE") or str(user_data_path("mtwhy") / "store")
+        self.volume = open_volume(self.location)
+        self.used: set[str] = set()
+        """The names of the inputs and results that were read, stored or asked for through this object."""
+        self.written = 0
         self._decoded: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._decoded_bytes = 0
         self._lock = threading.Lock()
 
     def add_input(self, file: str, content: bytes, label: str | None = None) -> Input:
         added = Input(file=file, sha256=hashlib.sha256(content).hexdigest(), label=label)
-        path = self.root / "inputs" / added.sha256
-        if not path.exists() or path.stat().st_size != len(content):
-            write_whole({path: content})
+        # Written even if it is there: that mends a damaged copy, and keeps it from eviction.
+        self._write(self._use("inputs", added.sha256), content)
         return added
 
     def read_input(self, wanted: Input) -> bytes:
         try:
-            return (self.root / "inputs" / wanted.sha256).read_bytes()
+            content = self.volume.read(self._use("inputs", wanted.sha256))
         except FileNotFoundError:
-            raise InputError(f"{wanted.file} is not in the store. Upload it first.") from None
+            content = None
+        if content is None or hashlib.sha256(content).hexdigest() != wanted.sha256:
+            raise InputError(f"{wanted.file} is not in the store. Upload it first.")
+        return content
+
+    def result_name(self, key: str) -> str:
+        return self._use("results", key)
 
     def has(self, key: str) -> bool:
-        return (self.root / "results" / key).exists()
+        return self.volume.exists(self.result_name(key))
 
     def save(self, key: str, value: object) -> None:
-        write_whole({self.root / "results" / key: codec.encode(value)})
+        self._write(self.result_name(key), codec.encode(value))
 
     def put(self, value: T, kind: Any = None) -> "Stored[T]":
         """Stores a value under its own hash. `kind` is its type, where `type(value)` says too little."""
         data = codec.encode(value)
         key = hashlib.sha256(data).hexdigest()
         if not self.has(key):
-            write_whole({self.root / "results" / key: data})
+            self._write(self.result_name(key), data)
         return Stored(key, kind or type(value), self)
 
     def load(self, key: str, kind: Any) -> Any:
@@ -65,19 +74,26 @@ class Store:
             if key in self._decoded:
                 self._decoded.move_to_end(key)
                 return self._decoded[key][0]
-        path = self.root / "results" / key
-        data = path.read_bytes()
         try:
+            data = self.volume.read(self.result_name(key))
             value = codec.decode(data, kind)
         except msgspec.ValidationError:
             raise
-        except msgspec.DecodeError:
-            path.unlink(missing_ok=True)
-            raise MtwhyError(
-                "A stored result was damaged, and has been removed. Run the job again."
+        except (FileNotFoundError, msgspec.DecodeError):
+            self.volume.remove(self.result_name(key))
+            raise LostResultError(
+                "Stored results keep vanishing or are damaged. Check the store's disk."
             ) from None
         self._remember(key, value, len(data))
         return value
+
+    def _use(self, area: str, key: str) -> str:
+        self.used.add(name := f"{area}/{key}")
+        return name
+
+    def _write(self, name: str, data: bytes) -> None:
+        self.volume.write(name, data)
+        self.written += len(data)
 
     def _remember(self, key: str, value: Any, size: int) -> None:
         with self._lock:

@@ -31,7 +31,10 @@ class Call(Generic[T_co]):
 
     @cached_property
     def key(self) -> str:
-        text = json.dumps([code_fingerprint(), self.task, self.arguments], sort_keys=True)
+        return self.key_under(code_fingerprint())
+
+    def key_under(self, fingerprint: str) -> str:
+        text = json.dumps([fingerprint, self.task, self.arguments], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 
 

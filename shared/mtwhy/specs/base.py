@@ -16,6 +16,10 @@ class Spec(BaseModel):
         frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
     )
 
+    def inputs(self) -> list["Input"]:
+        values = [item for _, value in self for item in (value if isinstance(value, tuple) else [value])]
+        return [value for value in values if isinstance(value, Input)]
+
 
 @dataclass(frozen=True)
 class Flags:
@@ -42,3 +46,7 @@ class Input(Spec):
     @property
     def name(self) -> str:
         return self.label or PurePath(self.file.removesuffix(".gz")).stem
+
+
+class Folder(Input):
+    """A folder's files, such as a model's, packed as one input."""

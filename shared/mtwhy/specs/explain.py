@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from mtwhy.specs.base import Flags, Input
+from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.metrics import MetricName
 from mtwhy.specs.score import ScoreSpec
 
@@ -31,3 +32,13 @@ class ExplainSpec(ScoreSpec):
     """The column of that table that holds the scores."""
     scores_lower_is_better: bool = False
     """Whether a lower score in that table is a better one."""
+
+
+KINDS = [
+    JobKind(
+        "explain",
+        ExplainSpec,
+        "-s source.txt -r reference.txt -l de-en old.txt new.txt --baseline old",
+        (Output("The folder for report.html, result.json and segments.tsv.", default="out"),),
+    )
+]

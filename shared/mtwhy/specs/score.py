@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from mtwhy.specs.base import Flags, Input, Positional
+from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.metrics import MetricOptions
 
 
@@ -25,3 +26,13 @@ class ScoreSpec(MetricOptions):
     """Bootstrap samples for each interval."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 12345
     """The seed of the resampling."""
+
+
+KINDS = [
+    JobKind(
+        "score",
+        ScoreSpec,
+        "-r reference.txt -l de-en old.txt new.txt --baseline old",
+        (Output("A folder for result.json and segments.tsv, which has segment scores."),),
+    )
+]

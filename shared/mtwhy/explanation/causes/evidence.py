@@ -25,6 +25,7 @@ SOURCE, BASELINE, SYSTEM = range(3)
 _CHARACTER = 0.55
 # Added to lengths, so that the ratio of two short ones stays near 1.
 _SHORT = 10
+_BRIDGED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +146,11 @@ def _linked_causes(source: Output, baseline: Output, causes: Ints) -> Ints:
     linked = (causes != NO_STEP) & (causes != FORMATTING) & (baseline.tokens["strength"] > 0.5)
     found = np.full(len(source.tokens), NO_STEP)
     found[source.offsets[baseline.rows[linked]] + baseline.tokens["link"][linked]] = causes[linked]
+    # Links miss some words inside a dropped passage, and a highlight full of holes is hard to read.
+    dropped, rows = np.flatnonzero(found == DROPPED), source.rows
+    for gap in range(2, _BRIDGED + 2):
+        starts = dropped[:-1][(np.diff(dropped) == gap) & (np.diff(rows[dropped]) == 0)]
+        found[starts[:, None] + np.arange(gap)] = DROPPED
     return found
 
 

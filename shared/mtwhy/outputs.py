@@ -1,0 +1,85 @@
+"""Writing a result's files where the caller asked: all of them, or none."""
+
+import gzip
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from mtwhy.errors import InputError, MtwhyError
+from mtwhy.files import write_whole
+from mtwhy.specs.kinds import JobKind, Output
+
+Destinations = dict[Output, Path]
+
+
+def take_destinations(kind: JobKind, options: Mapping[str, Any]) -> tuple[Destinations, dict[str, Any]]:
+    """Splits the output paths from a job's other options, and refuses a bad one before any work is done."""
+    rest, destinations = dict(options), {}
+    for output in kind.outputs:
+        path = rest.pop(output.option, None)
+        if path == "":
+            raise InputError("The output's name is empty. Write . for the current folder.")
+        if path is not None:
+            destinations[output] = Path(path)
+            _require_writable(Path(path), output.is_folder)
+            rest |= {output.switch: True} if output.switch else {}
+    files = [path for output, path in destinations.items() if not output.is_folder]
+    for path in files:
+        if sum(path.resolve() == other.resolve() for other in destinations.values()) > 1:
+            raise InputError(f"Two outputs would both be written to {path}. Give each a path of its own.")
+    return destinations, rest
+
+
+def protect_inputs(destinations: Destinations, paths: Iterable[Path]) -> None:
+    for read in paths:
+        for written in destinations.values():
+            if read.is_file() and written.is_file() and read.samefile(written):
+                raise InputError(f"{written} is an input, and would be overwritten. Choose another output.")
+
+
+def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], bytes]]) -> None:
+    contents: dict[Path, bytes] = {}
+    for output, path in destinations.items():
+        if output.is_folder:
+            own = {
+                name.removeprefix(output.member): files[name]
+                for name in files
+                if name.startswith(output.member)
+            }
+            contents |= {_inside(path, name): render() for name, render in own.items()}
+        elif output.member not in files:
+            raise InputError(f"The job made no {output.member} to write to {path}. Run it with that option.")
+        else:
+            data = files[output.member]()
+            contents[path] = gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data
+    # A device or a pipe, such as /dev/stdout, is written to and never replaced.
+    streams = {path: contents.pop(path) for path in list(contents) if _is_stream(path)}
+    try:
+        write_whole({path.resolve(): data for path, data in contents.items()})
+        for path, data in streams.items():
+            path.write_bytes(data)
+    except OSError as error:
+        places = ", ".join(map(str, destinations.values()))
+        raise MtwhyError(f"Cannot write to {places}: {error.strerror}. Choose another place.") from error
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if Path(name).is_absolute() or ".." in Path(name).parts:  # the names may come from a server
+        raise MtwhyError(f"The result has a file called {name[:80]}, which would lie outside {folder}.")
+    return folder / name
+
+
+def _is_stream(path: Path) -> bool:
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def _require_writable(path: Path, is_folder: bool) -> None:
+    if not is_folder and path.is_dir():
+        raise InputError(f"Cannot write to {path}: it is a folder. Name a file.")
+    if not is_folder and _is_stream(path):
+        return
+    folder = path if is_folder else path.parent
+    nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.lexists(place))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write to {path}: {nearest} is not a writable folder. Choose another.")

@@ -1,0 +1,1 @@
+"""The Celery app that runs any registered task, and the runner that sends to it."""

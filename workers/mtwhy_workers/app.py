@@ -1,0 +1,39 @@
+"""The Celery app. Celery only carries messages: results go to the store, and the aggregator alone retries."""
+
+import os
+
+from celery import Celery
+
+from mtwhy_workers.board import QUEUE
+from mtwhy_workers.settings import Settings
+
+RUN = "mtwhy.run"
+
+
+def create_app(settings: Settings) -> Celery:
+    # Celery lets these override what it is told in code.
+    for variable in (
+        "CELERY_BROKER_URL",
+        "CELERY_BROKER_READ_URL",
+        "CELERY_BROKER_WRITE_URL",
+        "CELERY_RESULT_BACKEND",
+    ):
+        os.environ.pop(variable, None)
+    app = Celery("mtwhy", broker=settings.redis_url)
+    app.conf.update(
+        accept_content=["json"],
+        task_serializer="json",
+        task_default_queue=QUEUE,
+        task_ignore_result=True,
+        # A worker holds only what it runs, so no message waits unseen behind a later ticket.
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        # A failed send is noticed by the next poll.
+        task_publish_retry=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+    )
+    return app

@@ -1,0 +1,196 @@
+"""What the parts tell each other through Redis. All of it may be lost, and is then made again."""
+
+import secrets
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import TypeAdapter
+from redis import Redis, RedisError, WatchError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from mtwhy.results.status import Outcome, Stage
+from mtwhy_workers.settings import Settings
+
+QUEUE = "mtwhy"
+"""The Celery queue, which is a Redis list of this name."""
+MOST_STARTS = 3
+_KEPT_SECONDS = 7 * 24 * 3600
+_STAGES = TypeAdapter(list[Stage])
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What Redis knows of one task."""
+
+    running: bool
+    sent: bool
+    in_line: bool
+    starts: int
+    failure: str | None
+
+
+class Board:
+    def __init__(self, settings: Settings, redis: Any = None) -> None:
+        # Callers poll, so a quick error serves them better than the client's own retries.
+        self.redis: Any = redis or Redis.from_url(
+            settings.redis_url,
+            decode_responses=True,
+            socket_timeout=5,
+            socket_connect_timeout=2,
+            retry=Retry(NoBackoff(), 1),
+        )
+        self.lease_seconds = settings.lease_seconds
+
+    # Leases and starts, of a task by its key or of a job by its id.
+
+    def take_lease(self, name: str) -> str | None:
+        """The holder's token, or None if another holds it."""
+        token = secrets.token_hex(8)
+        return token if self._set_lease(name, token, nx=True) else None
+
+    @contextmanager
+    def keeping_lease(self, name: str, token: str) -> Iterator[None]:
+        """Renews the lease from a thread, through outages and wipes, and gives it up at the end."""
+        done = threading.Event()
+
+        def renew() -> None:
+            while not done.wait(self.lease_seconds / 3):
+                with suppress(RedisError):
+                    self._set_lease(name, token)
+
+        thread = threading.Thread(target=renew, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
+            self.release(name, token)
+
+    def release(self, name: str, token: str) -> None:
+        with suppress(RedisError, WatchError), self.redis.pipeline() as pipeline:
+            pipeline.watch(f"mtwhy:lease:{name}")
+            if pipeline.get(f"mtwhy:lease:{name}") == token:
+                pipeline.multi()
+                pipeline.delete(f"mtwhy:lease:{name}").execute()
+
+    def leased(self, names: Sequence[str]) -> list[bool]:
+        return (
+            [bool(token) for token in self.redis.mget([f"mtwhy:lease:{name}" for name in names])]
+            if names
+            else []
+        )
+
+    def count_start(self, name: str) -> int:
+        return int(
+            self.redis.pipeline()
+            .incr(f"mtwhy:starts:{name}")
+            .expire(f"mtwhy:starts:{name}", _KEPT_SECONDS)
+            .execute()[0]
+        )
+
+    def forget(self, name: str) -> None:
+        """Wipes a task's or job's slate: its starts, its place in line and its failure."""
+        self.redis.delete(*(f"mtwhy:{part}:{name}" for part in ("starts", "ticket", "failure")))
+
+    def is_settled(self) -> bool:
+        """Whether Redis has been up and unwiped for so long that every live holder has renewed."""
+        now = self._now()
+        self.redis.set("mtwhy:since", now, nx=True)
+        since, uptime = (
+            int(self.redis.get("mtwhy:since") or now),
+            self.redis.info("server")["uptime_in_seconds"],
+        )
+        return bool(min((now - since) / 1e6, uptime) >= self.lease_seconds)
+
+    # Tasks. The queue is first in, first out, so a task is in line until a later ticket has been started.
+
+    def new_ticket(self) -> int:
+        """From the clock, since a counter would begin again after a wipe."""
+        return self._now()
+
+    def note_sent(self, key: str, ticket: int) -> None:
+        self.redis.set(f"mtwhy:ticket:{key}", ticket, ex=_KEPT_SECONDS)
+
+    def note_received(self, ticket: int) -> None:
+        self.redis.zadd("mtwhy:mark", {QUEUE: ticket}, gt=True)
+
+    def note_end(self, task: str, key: str, seconds: float, failure: str | None) -> None:
+        pipeline = self.redis.pipeline()
+        pipeline.hincrby("mtwhy:tasks:failed" if failure else "mtwhy:tasks:done", task)
+        pipeline.hincrbyfloat("mtwhy:tasks:seconds", task, seconds)
+        if failure:
+            pipeline.set(f"mtwhy:failure:{key}", failure, ex=_KEPT_SECONDS)
+        pipeline.delete(f"mtwhy:starts:{key}").execute()
+
+    def look(self, keys: Sequence[str]) -> list[Sighting]:
+        pipeline = self.redis.pipeline().llen(QUEUE).zscore("mtwhy:mark", QUEUE)
+        for part in "lease", "ticket", "starts", "failure":
+            pipeline.mget([f"mtwhy:{part}:{key}" for key in keys])
+        waiting, mark, *columns = pipeline.execute()
+        return [
+            Sighting(
+                bool(lease),
+                bool(ticket),
+                bool(waiting) and int(ticket or 0) > (mark or 0),
+                int(starts or 0),
+                failure,
+            )
+            for lease, ticket, starts, failure in zip(*columns, strict=True)
+        ]
+
+    def queue_depth(self) -> int:
+        return int(self.redis.llen(QUEUE))
+
+    def task_totals(self) -> dict[str, dict[str, float]]:
+        """`done`, `failed` and `seconds`, each by task."""
+        found = {part: self.redis.hgetall(f"mtwhy:tasks:{part}") for part in ("done", "failed", "seconds")}
+        return {
+            part: {task: float(value) for task, value in totals.items()} for part, totals in found.items()
+        }
+
+    # Jobs.
+
+    def announce(self, job: str) -> None:
+        """Gives a newly submitted job a clean slate, and wakes an aggregator."""
+        pipeline = self.redis.pipeline().delete(
+            *(f"mtwhy:{part}:{job}" for part in ("starts", "stages", "outcome"))
+        )
+        pipeline.set(f"mtwhy:new:{job}", 1, px=int(1000 * self.lease_seconds))
+        pipeline.lpush("mtwhy:wake", 1).ltrim("mtwhy:wake", 0, 0).execute()
+
+    def is_new(self, job: str) -> bool:
+        """True once for a job just submitted, which therefore has no owner."""
+        return bool(self.redis.delete(f"mtwhy:new:{job}"))
+
+    def wait_for_news(self, seconds: float) -> None:
+        try:
+            self.redis.brpop("mtwhy:wake", seconds)
+        except RedisError:
+            time.sleep(seconds)
+
+    def show_stages(self, job: str, stages: list[Stage]) -> None:
+        self.redis.set(f"mtwhy:stages:{job}", _STAGES.dump_json(stages), ex=_KEPT_SECONDS)
+
+    def stages(self, job: str) -> list[Stage]:
+        return _STAGES.validate_json(self.redis.get(f"mtwhy:stages:{job}") or "[]")
+
+    def hold_outcome(self, job: str, outcome: Outcome) -> None:
+        """Keeps a failure that the store would not take, as when its disk is full."""
+        self.redis.set(f"mtwhy:outcome:{job}", outcome.model_dump_json(), ex=_KEPT_SECONDS)
+
+    def held_outcome(self, job: str) -> Outcome | None:
+        held = self.redis.get(f"mtwhy:outcome:{job}")
+        return Outcome.model_validate_json(held) if held else None
+
+    def _set_lease(self, name: str, token: str, nx: bool = False) -> bool:
+        return bool(self.redis.set(f"mtwhy:lease:{name}", token, px=int(1000 * self.lease_seconds), nx=nx))
+
+    def _now(self) -> int:
+        seconds, microseconds = self.redis.time()
+        return int(seconds * 1_000_000 + microseconds)

@@ -1,0 +1,112 @@
+"""The runner on Celery. It recovers from every fault in one way: it compares keys wanted with keys stored."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from mtwhy.errors import MtwhyError
+from mtwhy.runtime.runner import Progress, Runner
+from mtwhy.runtime.store import LostResultError, Store
+from mtwhy.runtime.tasks import Call, code_fingerprint, find_task
+from mtwhy_workers.app import RUN, create_app
+from mtwhy_workers.board import MOST_STARTS, Board, Sighting
+from mtwhy_workers.settings import Settings
+from mtwhy_workers.worker import LOST_INPUT
+
+# A job keeps this many messages waiting, or as many as it has running. So workers never idle,
+# and a small job waits behind a few of a large one's tasks, not all of them.
+_LEAST_WAITING = 4
+_QUICKEST_POLL, _SLOWEST_POLL = 0.01, 0.1
+
+
+@dataclass
+class _Wanted:
+    call: Call[Any]
+    fresh: bool = True
+    """Whether what Redis holds of it may be from an earlier job."""
+    lost_since: float | None = None
+
+
+class CeleryRunner(Runner):
+    def __init__(
+        self,
+        job: str,
+        store: Store,
+        board: Board,
+        settings: Settings,
+        progress: Progress,
+        protect: Callable[[], None],
+    ) -> None:
+        super().__init__(store, progress, protect)
+        self.job, self.board, self.settings, self.app = job, board, settings, create_app(settings)
+
+    def compute(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
+        unsent = deque(calls)
+        window: dict[str, _Wanted] = {}
+        running, pause = 0, _QUICKEST_POLL
+        while unsent or window:
+            while unsent and len(window) < running + max(_LEAST_WAITING, running):
+                call = unsent.popleft()
+                window[call.key] = _Wanted(call)
+            before = len(window)
+            try:
+                running = self._tend(window)
+            except (RedisError, OperationalError):
+                # Silence during an outage is no sign of loss: holders renew their leases once it ends.
+                for wanted in window.values():
+                    wanted.lost_since = None
+            landed = before - len(window)
+            yield landed
+            pause = _QUICKEST_POLL if landed else min(pause * 1.1, _SLOWEST_POLL)
+            if not landed:
+                time.sleep(pause)
+
+    def _tend(self, window: dict[str, _Wanted]) -> int:
+        """Drops what has landed, sends what is neither in line nor running, and returns how many run."""
+        # Redis first: a result is stored before its lease ends, so none can slip between the two looks.
+        sightings = self.board.look(list(window))
+        for (key, wanted), seen in zip(list(window.items()), sightings, strict=True):
+            if seen.running or seen.in_line:
+                wanted.fresh, wanted.lost_since = False, None
+            elif self.store.has(key):
+                del window[key]
+                with suppress(RedisError):
+                    self.board.forget(key)
+            else:
+                self._chase(wanted, seen)
+        return sum(seen.running for seen in sightings)
+
+    def _chase(self, wanted: _Wanted, seen: Sighting) -> None:
+        call, now = wanted.call, time.monotonic()
+        if wanted.fresh and (seen.failure or seen.starts >= MOST_STARTS):
+            self.board.forget(call.key)
+        elif seen.failure == LOST_INPUT:
+            raise LostResultError(
+                f"{call.task} failed on {call.about}: {LOST_INPUT}. Check the store's disk."
+            )
+        elif seen.failure:
+            raise MtwhyError(f"{call.task} failed on {call.about}: {seen.failure.removesuffix('.')}.")
+        elif seen.sent:
+            wanted.fresh, wanted.lost_since = False, wanted.lost_since or now
+            if now - wanted.lost_since < self.settings.grace_seconds:
+                return
+            if seen.starts >= MOST_STARTS:
+                raise MtwhyError(
+                    f"{call.task} failed on {call.about}: it was started {MOST_STARTS} times, and each "
+                    "time its process died or ran out of time. Give the workers more memory or time."
+                )
+        self._send(call)
+        wanted.fresh, wanted.lost_since = False, None
+
+    def _send(self, call: Call[Any]) -> None:
+        ticket = self.board.new_ticket()
+        message = {"job": self.job, "ticket": ticket, "code": code_fingerprint(), "call": asdict(call)}
+        limit = self.settings.task_time_limit or find_task(call.task).time_limit
+        self.app.send_task(RUN, kwargs=message, time_limit=limit, ignore_result=True)
+        self.board.note_sent(call.key, ticket)
