@@ -261,11 +261,10 @@ def _assemble(
     regression: Regression,
 ) -> Explanation:
     test_set = given.scoring.test_set
-    pairs = comparisons(len(test_set.outputs), given.scoring.baseline is not None)
-    causes = dict(zip(accounts, correct([found.causes for found in accounts.values()], pairs), strict=True))
-    kinds = dict(
-        zip(accounts, correct([found.word_choice for found in accounts.values()], pairs), strict=True)
-    )
+    count = len(test_set.outputs)
+    tables = [table for found in accounts.values() for table in (found.causes, found.word_choice)]
+    tables = correct(tables, comparisons(count, given.scoring.baseline is not None) / max(count - 1, 1))
+    causes, kinds = (dict(zip(accounts, tables[part::2], strict=True)) for part in (0, 1))
     systems = []
     for system in scores.systems:
         name, account = system.name, accounts.get(system.name, Account())

@@ -86,10 +86,10 @@ def fit_gap(gaps: Floats, sizes: Floats32, resampler: Resampler) -> dict[str, Po
     return {name: _points(samples[:, i], unit_shares[:, i], int(affected[i])) for i, name in enumerate(names)}
 
 
-def correct(tables: Sequence[Mapping[str, Mapping[str, Points]]], pairs: int) -> list[Table]:
-    """Decides what is reliable, correcting across systems, metrics and causes as for `pairs` systems."""
+def correct(tables: Sequence[Mapping[str, Mapping[str, Points]]], times: float) -> list[Table]:
+    """Decides what is reliable, correcting across all the tables as if there were `times` as many."""
     raw = np.array([points.p_value for table in tables for row in table.values() for points in row.values()])
-    corrected = iter(holm(raw, len(raw) * pairs // max(len(tables), 1)).tolist())
+    corrected = iter(holm(raw, round(len(raw) * times)).tolist())
 
     def decided(points: Points) -> Points:
         p_value = next(corrected)
