@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from celery.signals import worker_ready
 from redis import RedisError
 from threadpoolctl import threadpool_limits
 
@@ -38,6 +39,7 @@ def serve(settings: Settings, slots: int) -> None:
 
     app = create_app(settings)
     app.task(name=RUN)(run)
+    worker_ready.connect(lambda **_: log.info("worker ready"), weak=False)
     warm_up()
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", "--pool=prefork", f"--concurrency={slots}", *quiet])
