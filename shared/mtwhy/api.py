@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from mtwhy.errors import MtwhyError
 from mtwhy.inputs import PathLike, Text, Texts, input_paths, resolve_inputs
-from mtwhy.outputs import protect_inputs, take_destinations, write_outputs
+from mtwhy.outputs import Destinations, protect_inputs, take_destinations, write_outputs
 from mtwhy.results.base import JobResult
 from mtwhy.specs.catalog import find_kind
 from mtwhy.specs.kinds import JobKind, Output
@@ -32,12 +32,27 @@ def explain(systems: Texts, references: Texts, source: Text, **options: Any) -> 
 
 
 def run(
-    job: str, /, *, threads: int | None = None, progress: "Progress | None" = None, **options: Any
+    job: str,
+    /,
+    *,
+    server: str | None = None,
+    threads: int | None = None,
+    progress: "Progress | None" = None,
+    **options: Any,
 ) -> JobResult:
-    """Runs any job by name, and writes the files that `output=` and its like ask for."""
+    """Runs any job by name, and writes the files that `output=` and its like ask for.
+
+    With `server=URL` the job runs there. The result and the files are the same.
+    """
     kind = find_kind(job)
-    destinations, options = take_destinations(kind, options)
-    protect_inputs(destinations, input_paths(kind.spec, options))
+    destinations, options = separate_outputs(kind, options)
+    if server:
+        from mtwhy.client import Client
+
+        with Client(server) as client:
+            id = client.wait(client.submit(job, **options).id, progress).id
+            write_outputs(destinations, client.files(id))
+            return client.result(id)
     result = _run_here(kind, options, threads, progress)
     from mtwhy.jobs import find_job
 
@@ -50,6 +65,13 @@ def save(result: JobResult, folder: PathLike) -> None:
     from mtwhy.jobs import find_job
 
     write_outputs({Output(""): Path(folder)}, find_job(result.job).files(result))
+
+
+def separate_outputs(kind: JobKind, options: dict[str, Any]) -> tuple[Destinations, dict[str, Any]]:
+    """Where the files go, checked before any work is done, and the job's own options."""
+    destinations, options = take_destinations(kind, options)
+    protect_inputs(destinations, input_paths(kind.spec, options))
+    return destinations, options
 
 
 def _run_here(

@@ -18,9 +18,11 @@ Text = PathLike | Iterable[str]
 Texts = Text | Iterable[Text] | Mapping[str, Text]
 """One text, several, or several by name."""
 Model = PathLike | JobResult
-"""A model's folder, or the result of the job that trained it."""
+"""A model's folder, the result of the job that trained it, or `job:ID` for such a job on a server."""
 
 AddInput = Callable[[str, bytes, str | None], Input]
+
+_JOB = "job:"
 
 
 def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) -> dict[str, Any]:
@@ -66,7 +68,22 @@ def input_paths(spec: type[Spec], options: Mapping[str, Any]) -> list[Path]:
     ]
 
 
+def job_references(spec: type[Spec], options: Mapping[str, Any]) -> dict[str, str]:
+    """By option, the id in each model written `job:ID`."""
+    return {
+        name: options[name].removeprefix(_JOB)
+        for name, field in spec.model_fields.items()
+        if Shape.of(field.annotation).item is Folder and _names_job(options.get(name))
+    }
+
+
+def _names_job(model: object) -> bool:
+    return isinstance(model, str) and model.startswith(_JOB)
+
+
 def _folder_content(folder: Model, title: str) -> tuple[str, bytes]:
+    if _names_job(folder):
+        raise InputError(f"{folder} names a job on a server. Give that server too, or the model's folder.")
     if isinstance(folder, JobResult):
         return title, pack({name.rpartition("/")[2]: data for name, data in folder.files.items()})
     if not Path(folder).is_dir():

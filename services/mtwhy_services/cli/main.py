@@ -11,7 +11,9 @@ import click
 from mtwhy.errors import InputError, MtwhyError
 from mtwhy.specs.catalog import GROUPS, JOBS
 from mtwhy_services.cli import serve
+from mtwhy_services.cli.jobs import jobs
 from mtwhy_services.cli.run import job_command
+from mtwhy_services.cli.store import store
 
 
 class _Commands(click.Group):
@@ -44,7 +46,7 @@ def mtwhy() -> None:
 _groups = {name: click.Group(name, help=text) for name, text in GROUPS.items()}
 for _kind in JOBS.values():
     _groups.get(_kind.name.rpartition(" ")[0], mtwhy).add_command(job_command(_kind))
-for _command in (*_groups.values(), *serve.COMMANDS):
+for _command in (*_groups.values(), jobs, store, *serve.COMMANDS):
     mtwhy.add_command(_command)
 
 

@@ -1,26 +1,37 @@
 """The command that runs a job, built from its spec."""
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import click
 
 from mtwhy import api
-from mtwhy.results.base import Files, JobResult
+from mtwhy.errors import InputError
 from mtwhy.specs.kinds import JobKind, Output
 from mtwhy_services.cli.options import arguments_help, given_options, parameters
 from mtwhy_services.cli.progress import shown_progress
+from mtwhy_services.cli.remote import collect, connect
+from mtwhy_services.cli.showing import show
 
 
 def job_command(kind: JobKind) -> click.Command:
-    def run(as_json: bool, threads: int | None, **values: Any) -> None:
+    def run(as_json: bool, threads: int | None, server: str | None, detach: bool, **values: Any) -> None:
         paths = {output.option: values.pop(output.option) for output in kind.outputs}
         paths = {option: path for option, path in paths.items() if path not in (None, "-")}
+        options = paths | given_options(kind.spec, values)
+        if server:
+            destinations, options = api.separate_outputs(kind, options)
+            with connect(server) as client:
+                status = client.submit(kind.name, **options)
+                if detach:
+                    click.echo(status.model_dump_json(indent=1) if as_json else status.id)
+                else:
+                    click.echo(f"Job {status.id} on {client.url}", err=True)
+                    show(kind, *collect(client, kind, status.id, destinations), paths, as_json)
+            return
+        if detach:
+            raise InputError("--detach leaves a job on a server. Give --server, or set MTWHY_SERVER.")
         with shown_progress() as progress:
-            result = api.run(
-                kind.name, threads=threads, progress=progress, **paths, **given_options(kind.spec, values)
-            )
+            result = api.run(kind.name, threads=threads, progress=progress, **options)
         from mtwhy.jobs import find_job
 
         show(kind, result, find_job(kind.name).files(result), paths, as_json)
@@ -36,6 +47,16 @@ def job_command(kind: JobKind) -> click.Command:
             click.Option(
                 ["--threads"], type=click.IntRange(1), metavar="N", help="Cores to use; all by default."
             ),
+            click.Option(
+                ["--server"],
+                envvar="MTWHY_SERVER",
+                show_envvar=True,
+                metavar="URL",
+                help="Run the job on this server.",
+            ),
+            click.Option(
+                ["--detach"], is_flag=True, help="Submit to the server, print the job's id and end."
+            ),
         ],
     )
 
@@ -44,22 +65,3 @@ def _output_option(output: Output) -> click.Option:
     flags = ["-o", "--output"] if output.option == "output" else ["--" + output.option.replace("_", "-")]
     metavar = "FOLDER" if output.is_folder else "FILE"
     return click.Option(flags, default=output.default, show_default=True, metavar=metavar, help=output.help)
-
-
-def show(kind: JobKind, result: JobResult, files: Files, paths: Mapping[str, str], as_json: bool) -> None:
-    """Standard output gets one thing: the JSON, else the main file if it has no path, else the summary."""
-    from mtwhy.jobs import find_job
-    from mtwhy.report.terminal import printable
-
-    if as_json:
-        click.echo(result.to_json(), nl=False)
-        return
-    main = kind.outputs[0]
-    piped = not main.is_folder and main.option not in paths
-    if piped:
-        click.echo(files[main.member](), nl=False)
-    blocks = find_job(kind.name).summary(result)
-    if main.is_folder and main.option in paths:
-        folder = Path(paths[main.option]).resolve()
-        blocks.append(f"Report: {folder / 'report.html'}" if "report.html" in files else f"Files: {folder}")
-    click.echo(printable("\n\n".join(filter(None, blocks))), err=piped)

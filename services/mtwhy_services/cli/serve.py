@@ -50,4 +50,30 @@ def aggregator() -> None:
         Aggregator(Settings.read()).serve()
 
 
-COMMANDS = [aggregator, worker]
+@click.command()
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    envvar="MTWHY_HOST",
+    show_default=True,
+    metavar="ADDRESS",
+    help="Where to listen. Any address but loopback needs MTWHY_TOKEN or MTWHY_TOKEN_FILE.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    envvar="MTWHY_PORT",
+    show_default=True,
+    metavar="N",
+    help="The port to listen on.",
+)
+def producer(host: str, port: int) -> None:
+    """Serve a service's HTTP API and web page. Reads MTWHY_REDIS_URL and MTWHY_STORE."""
+    with _service():
+        from mtwhy_services.producer.server import serve
+
+        serve(host, port)
+
+
+COMMANDS = [producer, aggregator, worker]

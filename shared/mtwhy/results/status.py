@@ -1,11 +1,20 @@
 """A job on a server: what was asked, and how far it has come."""
 
+import re
 from datetime import datetime
 from typing import Any, Literal
 
+from mtwhy.errors import InputError
 from mtwhy.results.base import Record
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+def checked_id(id: str) -> str:
+    """An id becomes part of a URL and of a path in the store, so nothing else may pass for one."""
+    if not re.fullmatch("[0-9a-f]{16}", id):
+        raise InputError(f"{id[:40]!r} is not a job's id, which has 16 hex digits. See `mtwhy jobs list`.")
+    return id
 
 
 class Stage(Record):

@@ -20,6 +20,13 @@ class Spec(BaseModel):
         values = [item for _, value in self for item in (value if isinstance(value, tuple) else [value])]
         return [value for value in values if isinstance(value, Input)]
 
+    def outside_models(self) -> set[str]:
+        """The models or data sets that these options would fetch or load by name.
+
+        A server refuses those that its operator has not listed.
+        """
+        return set()
+
 
 @dataclass(frozen=True)
 class Flags:

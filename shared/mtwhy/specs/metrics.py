@@ -11,6 +11,7 @@ MetricName = Literal["bleu", "chrf", "chrf++", "ter", "meteor", "wer", "mwer"]
 TokeniserName = Literal[
     "13a", "intl", "zh", "ja-mecab", "ko-mecab", "char", "none", "spm", "flores101", "flores200", "spBLEU-1K"
 ]
+_DOWNLOADED_TOKENISERS = ("spm", "flores101", "flores200", "spBLEU-1K")
 
 
 class MetricOptions(Spec):
@@ -64,6 +65,9 @@ class MetricOptions(Spec):
     @classmethod
     def _plain_pair(cls, languages: str | None) -> str | None:
         return None if languages is None else plain_pair(languages)
+
+    def outside_models(self) -> set[str]:
+        return super().outside_models() | {name for name in _DOWNLOADED_TOKENISERS if name == self.tokenize}
 
     @property
     def source_language(self) -> str | None:

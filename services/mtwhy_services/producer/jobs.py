@@ -1,0 +1,148 @@
+"""The server's jobs: the records in the store, with what Redis adds while it is up."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+from redis import RedisError
+
+from mtwhy.errors import MtwhyError
+from mtwhy.results.status import JobStatus, Outcome, Stage, State, Submission, checked_id
+from mtwhy.runtime.records import Records, job_id
+from mtwhy.runtime.volumes import Entry, Volume
+from mtwhy_services.producer.admission import Admitted
+from mtwhy_workers.board import Board
+
+T = TypeVar("T")
+
+log = logging.getLogger("mtwhy.producer")
+
+
+class MissingError(MtwhyError):
+    """There is no such job or file."""
+
+
+class NotDoneError(MtwhyError):
+    """The job has no result."""
+
+
+class Jobs:
+    def __init__(self, records: Records, board: Board) -> None:
+        self.records, self.board = records, board
+        self._submissions = _Listing(records.volume, "jobs", records.submission)
+        self._outcomes = _Listing(records.volume, "outcomes", records.outcome)
+        self._changing = threading.Lock()
+
+    def submit(self, admitted: Admitted) -> JobStatus:
+        id = job_id(admitted.job, admitted.spec)
+        with self._changing:
+            # Before it is queued, or an aggregator would fail the new attempt with the old error.
+            with suppress(RedisError):
+                if self.board.held_outcome(id):
+                    self.board.announce(id)
+            earlier = self.records.submission(id)
+            submission = self.records.submit(admitted.job, admitted.spec, admitted.uses, admitted.input_bytes)
+            if submission != earlier:
+                log.info("job=%s queued: %s", id, admitted.job)
+                with suppress(RedisError):  # aggregators also find it by scanning the store
+                    self.board.announce(id)
+        return self.status(id)
+
+    def status(self, id: str) -> JobStatus:
+        # The outcome first: a deletion removes it last, and must not make the job seem queued.
+        outcome = self.records.outcome(checked_id(id))
+        submission = self.records.submission(id)
+        if not submission:
+            raise MissingError(f"There is no job {id}. It may have been deleted; see `mtwhy jobs list`.")
+        return _finished(submission, outcome) if outcome else self._unfinished([submission])[0]
+
+    def all(self) -> list[JobStatus]:
+        """Newest first."""
+        outcomes, submissions = self._outcomes.read(), self._submissions.read()
+        statuses = [_finished(found, outcomes[id]) for id, found in submissions.items() if id in outcomes]
+        statuses += self._unfinished([found for id, found in submissions.items() if id not in outcomes])
+        return sorted(statuses, key=lambda status: (status.submitted, status.id), reverse=True)
+
+    def cancel(self, id: str) -> JobStatus:
+        """Leaves a finished job as it is."""
+        with self._changing:
+            status = self.status(id)
+            if status.finished:
+                return status
+            self.records.cancel(id, status.stages)
+        log.info("job=%s cancelled", id)
+        return self.status(id)
+
+    def delete(self, id: str) -> None:
+        with self._changing:
+            self.status(id)
+            self.records.delete(id)
+        log.info("job=%s deleted", id)
+
+    def result(self, id: str) -> bytes:
+        self._done(id)
+        return self.records.result(id)
+
+    def file(self, id: str, name: str) -> bytes:
+        outcome = self._done(id)
+        if name not in outcome.files:
+            raise MissingError(f"Job {id} has no such file. Choose one of: {', '.join(outcome.files)}.")
+        return self.records.file(id, outcome, name)
+
+    def _done(self, id: str) -> Outcome:
+        state, outcome = self.status(id).state, self.records.outcome(id)
+        if not outcome or outcome.state != "done":
+            raise NotDoneError(f"Job {id} has no files: its state is {state}.")
+        return outcome
+
+    def _unfinished(self, submissions: Sequence[Submission]) -> list[JobStatus]:
+        if not submissions:
+            return []
+        try:
+            ids = [submission.id for submission in submissions]
+            # Few jobs have a held failure or stages, so one call finds those worth asking about.
+            held, staged = (
+                self.board.redis.mget([f"mtwhy:{part}:{id}" for id in ids]) for part in ("outcome", "stages")
+            )
+            rows = zip(submissions, self.board.leased(ids), held, staged, strict=True)
+            return [
+                _finished(submission, outcome)
+                if failed and (outcome := self.board.held_outcome(submission.id))
+                else _status(
+                    submission,
+                    "running" if leased else "queued",
+                    self.board.stages(submission.id) if begun else [],
+                )
+                for submission, leased, failed, begun in rows
+            ]
+        except RedisError:
+            return [_status(submission, "queued", []) for submission in submissions]
+
+
+class _Listing(Generic[T]):
+    """A folder's records by id. Each is read again only when it has changed, which matters most on S3."""
+
+    def __init__(self, volume: Volume, folder: str, load: Callable[[str], T | None]) -> None:
+        self._volume, self._folder, self._load = volume, folder, load
+        self._known: dict[Entry, T] = {}
+
+    def read(self) -> dict[str, T]:
+        ids = {entry: entry.name.partition("/")[2] for entry in self._volume.entries(self._folder)}
+        self._known = known = {
+            entry: record
+            for entry, id in ids.items()
+            if not id.endswith(".part") and (record := self._known.get(entry) or self._load(id))
+        }
+        return {ids[entry]: record for entry, record in known.items()}
+
+
+def _status(submission: Submission, state: State, stages: list[Stage], **ending: object) -> JobStatus:
+    asked = {name: getattr(submission, name) for name in ("id", "job", "inputs", "submitted")}
+    return JobStatus.model_validate({**asked, "state": state, "stages": stages, **ending})
+
+
+def _finished(submission: Submission, outcome: Outcome) -> JobStatus:
+    ending = {"finished": outcome.finished, "error": outcome.error, "files": outcome.files}
+    return _status(submission, outcome.state, outcome.stages, **ending)

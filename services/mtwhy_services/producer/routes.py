@@ -1,0 +1,116 @@
+"""The routes for inputs, jobs and their files."""
+
+import asyncio
+from concurrent.futures import Executor
+from pathlib import PurePosixPath
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict
+
+from mtwhy.results.status import JobStatus
+from mtwhy.runtime.store import Store
+from mtwhy.specs.base import Input
+from mtwhy_services.producer.admission import TooLargeError, admit, checked_size
+from mtwhy_services.producer.errors import Problem
+from mtwhy_services.producer.jobs import Jobs
+from mtwhy_services.producer.settings import ProducerSettings
+
+_SHOWN = {".html": "text/html", ".json": "application/json"}
+# A file gets an origin of its own, so that a script in it has neither the cookie nor the API.
+_SANDBOX = "sandbox allow-scripts; connect-src 'none'; form-action 'none'; frame-ancestors 'none'"
+_RAW_BODY = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+class JobRequest(BaseModel):
+    """Any job's request, before its options are checked against its spec."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    job: str
+    options: dict[str, Any]
+
+
+def job_routes(jobs: Jobs, checkers: Executor, settings: ProducerSettings) -> APIRouter:
+    router = APIRouter(tags=["jobs"], responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}})
+
+    @router.post("/inputs", openapi_extra={"requestBody": _RAW_BODY})
+    async def upload(
+        request: Request,
+        file: Annotated[str, Query(min_length=1, max_length=1000, description="What to call the file.")],
+        label: Annotated[
+            str | None, Query(min_length=1, max_length=200, description="Its name in results.")
+        ] = None,
+    ) -> Input:
+        """Stores the body as a file. The answer stands for that file in a job's options."""
+        blocks = await _receive(request, file, settings.max_upload)
+
+        def store() -> Input:
+            content = b"".join(blocks)
+            blocks.clear()
+            checked_size(file, content, settings.max_upload)
+            return Store().add_input(file, content, label)
+
+        return await run_in_threadpool(store)
+
+    @router.post("/jobs")
+    async def submit(request: JobRequest) -> JobStatus:
+        """Validates a job and queues it. The same submission is the same job; a failed one starts again."""
+        admitted = await asyncio.wrap_future(checkers.submit(admit, request.job, request.options, settings))
+        return await run_in_threadpool(jobs.submit, admitted)
+
+    @router.get("/jobs")
+    def list_jobs(limit: Annotated[int | None, Query(ge=1)] = None) -> list[JobStatus]:
+        """Newest first."""
+        return jobs.all()[:limit]
+
+    @router.get("/jobs/{id}")
+    def status(id: str) -> JobStatus:
+        """The job's state, and its progress in each stage."""
+        return jobs.status(id)
+
+    @router.post("/jobs/{id}/cancel")
+    def cancel(id: str) -> JobStatus:
+        """Stops an unfinished job. Its finished tasks stay stored, so submitting it again resumes it."""
+        return jobs.cancel(id)
+
+    @router.delete("/jobs/{id}", status_code=204)
+    def delete(id: str) -> None:
+        """Removes the job, with the inputs and task results that no other job uses."""
+        jobs.delete(id)
+
+    @router.get("/jobs/{id}/files/{name:path}", response_class=Response)
+    def download(id: str, name: str) -> Response:
+        """One of the `files` in a done job's status."""
+        content, path = jobs.file(id, name), PurePosixPath(name)
+        manner = "inline" if path.suffix in _SHOWN else "attachment"
+        headers = {
+            "Content-Disposition": f"{manner}; filename*=UTF-8''{quote(path.name, safe='')}",
+            "Content-Security-Policy": _SANDBOX,
+        }
+        return Response(
+            content, headers=headers, media_type=_SHOWN.get(path.suffix, "application/octet-stream")
+        )
+
+    @router.get("/jobs/{id}/result")
+    def result(id: str) -> Response:
+        """A done job's whole result, with the segments and files that result.json leaves out."""
+        return Response(jobs.result(id), media_type="application/json")
+
+    return router
+
+
+async def _receive(request: Request, file: str, limit: int) -> list[bytes]:
+    """The body, refused as soon as it is known to be too large."""
+    too_large = TooLargeError.of(file, limit, "MTWHY_MAX_UPLOAD")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    blocks, size = [], 0
+    async for block in request.stream():
+        blocks.append(block)
+        size += len(block)
+        if size > limit:
+            raise too_large
+    return blocks
