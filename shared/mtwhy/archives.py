@@ -8,12 +8,18 @@ from collections.abc import Mapping
 from mtwhy.errors import InputError
 from mtwhy.specs.base import MAX_FILE_BYTES
 
+_UNIX = 3
+# zipfile inflates the other methods without bound, whatever size a member declares.
+_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
 
 def pack(files: Mapping[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(files):
-            archive.writestr(zipfile.ZipInfo(name), files[name])
+            member = zipfile.ZipInfo(name)
+            member.create_system = _UNIX  # on Windows too, or the bytes would differ
+            archive.writestr(member, files[name])
     return buffer.getvalue()
 
 
@@ -27,8 +33,15 @@ def unpack(folder: str, content: bytes, limit: int = MAX_FILE_BYTES) -> dict[str
                 )
             files = {}
             for member in archive.infolist():
-                with archive.open(member) as file:
-                    files[member.filename] = file.read(member.file_size)
+                if member.compress_type not in _BOUNDED_METHODS:
+                    raise InputError(
+                        f"{folder} is compressed in an unusual way. Unpack it and name the folder."
+                    )
+                if not member.filename.endswith("/"):
+                    with archive.open(member) as file:
+                        files[member.filename] = file.read(member.file_size)
             return files
-    except (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError, EOFError):
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OverflowError):
         raise InputError(f"{folder} is neither a folder nor a zip archive of one. Name the folder.") from None

@@ -5,12 +5,29 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import TypeVar
 
+import msgspec
+from pydantic import ValidationError
+
+from mtwhy.errors import MtwhyError
 from mtwhy.results.status import Outcome, Stage, Submission
-from mtwhy.runtime.housekeeping import in_use, read_names, write_names
+from mtwhy.runtime.housekeeping import read_names, remove_job, write_names
 from mtwhy.runtime.tasks import code_fingerprint
 from mtwhy.runtime.volumes import Volume
 from mtwhy.specs.base import Spec
+
+Kind = TypeVar("Kind", Submission, Outcome)
+
+FORMAT_VERSION = 1
+
+
+class UnreadableRecordError(MtwhyError):
+    """A job's record is damaged, or was written by a later release."""
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
 
 
 def job_id(job: str, spec: Spec) -> str:
@@ -24,10 +41,14 @@ def failure(error: str, stages: Sequence[Stage] = ()) -> Outcome:
 
 
 class Records:
-    """A job is `jobs/ID`. It is unfinished while `queue/ID` exists, and then has `outcomes/ID`."""
+    """A job is `jobs/ID`. It is unfinished while `queue/ID` exists, and then has `outcomes/ID`.
+
+    There are no locks. Whoever changes a job looks at it again afterwards, and mends what a race did.
+    """
 
     def __init__(self, volume: Volume) -> None:
         self.volume = volume
+        self._runnable: set[str] = set()
 
     def submit(self, job: str, spec: Spec, uses: set[str], input_bytes: int) -> Submission:
         """Queues the job unless it is done. One that failed or was cancelled starts again."""
@@ -35,6 +56,9 @@ class Records:
         known, outcome = self.submission(id), self.outcome(id)
         if known and (outcome.state == "done" if outcome else self.is_unfinished(id)):
             return known
+        if outcome and not known:  # a removal crashed, and may have taken the outputs
+            self.volume.remove(f"outcomes/{id}")
+            outcome = None
         options = spec.model_dump(mode="json", exclude_unset=True)
         submission = Submission(
             id=id,
@@ -48,7 +72,9 @@ class Records:
         # In this order, a crash between two steps leaves no job that is listed but never runs.
         self.volume.write(f"queue/{id}", b"", durable=True)
         self.volume.write(f"jobs/{id}", submission.model_dump_json().encode(), durable=True)
-        self.volume.remove(f"outcomes/{id}")
+        if outcome:
+            self.volume.remove(f"outcomes/{id}")
+        self._mend(id)
         return submission
 
     def ids(self) -> list[str]:
@@ -56,7 +82,14 @@ class Records:
         return self._listed("jobs")
 
     def unfinished(self) -> list[str]:
-        return self._listed("queue")
+        """Oldest first, leaving out any whose record is missing or cannot be read by this release."""
+        ids, runnable = self._listed("queue"), set()
+        for id in ids:
+            with suppress(UnreadableRecordError):
+                if id in self._runnable or self.submission(id):
+                    runnable.add(id)
+        self._runnable = runnable
+        return [id for id in ids if id in runnable]
 
     def exists(self, id: str) -> bool:
         return self.volume.exists(f"jobs/{id}")
@@ -65,14 +98,10 @@ class Records:
         return self.volume.exists(f"queue/{id}")
 
     def submission(self, id: str) -> Submission | None:
-        with suppress(FileNotFoundError):
-            return Submission.model_validate_json(self.volume.read(f"jobs/{id}"))
-        return None
+        return self._load(id, f"jobs/{id}", Submission)
 
     def outcome(self, id: str) -> Outcome | None:
-        with suppress(FileNotFoundError):
-            return Outcome.model_validate_json(self.volume.read(f"outcomes/{id}"))
-        return None
+        return self._load(id, f"outcomes/{id}", Outcome)
 
     def note_uses(self, id: str, names: set[str]) -> None:
         write_names(self.volume, f"uses/{id}", names | read_names(self.volume, [f"uses/{id}"]))
@@ -81,6 +110,8 @@ class Records:
         self, id: str, result: bytes, files: Mapping[str, Callable[[], bytes]], stages: Sequence[Stage]
     ) -> None:
         """Stores the whole result and its files, and only then calls the job done."""
+        if not self.is_unfinished(id):
+            return
         self.volume.write(f"outputs/{id}.result", result, durable=True)
         for number, render in enumerate(files.values()):
             self.volume.write(f"outputs/{id}.{number}", render(), durable=True)
@@ -91,15 +122,16 @@ class Records:
     def finish(self, id: str, outcome: Outcome) -> None:
         """The first outcome stands."""
         if self.is_unfinished(id):
-            self.volume.write(f"outcomes/{id}", outcome.model_dump_json().encode(), durable=True)
+            self.volume.create(f"outcomes/{id}", outcome.model_dump_json().encode())
             self.volume.remove(f"queue/{id}")
+        self._mend(id)
 
     def cancel(self, id: str, stages: Sequence[Stage] = ()) -> None:
         self.finish(id, Outcome(state="cancelled", finished=datetime.now(UTC), stages=list(stages)))
 
     def result(self, id: str) -> bytes:
         """The JSON of a done job's result, with the bulk that result.json leaves out."""
-        return self.volume.read(f"outputs/{id}.result")
+        return self._read(id, f"outputs/{id}.result")
 
     def file(self, id: str, outcome: Outcome, name: str) -> bytes:
         """One of `outcome.files`. Files are stored by number, so that no request supplies a path."""
@@ -107,16 +139,43 @@ class Records:
 
     def delete(self, id: str) -> None:
         """Removes the job, and the inputs and task results that no other job uses."""
-        volume = self.volume
-        used = read_names(volume, [f"uses/{id}"])
-        outputs = [
-            entry.name for entry in volume.entries("outputs") if entry.name.startswith(f"outputs/{id}.")
-        ]
-        for name in (f"jobs/{id}", f"queue/{id}", f"outcomes/{id}", *outputs, f"uses/{id}"):
-            volume.remove(name)
-        for name in used - in_use(volume, by_finished_jobs=True):
-            volume.remove(name)
+        remove_job(self.volume, id)
+
+    def _mend(self, id: str) -> None:
+        if not self.exists(id):
+            if not self.is_unfinished(id):  # or else it is being submitted anew
+                self.delete(id)
+        elif not self.is_unfinished(id) and not self.volume.exists(f"outcomes/{id}"):
+            # It was submitted again just as an earlier run ended, which took the new marker for its own.
+            self.volume.write(f"queue/{id}", b"", durable=True)
+            if not self.exists(id):
+                self.delete(id)
+
+    def _load(self, id: str, name: str, kind: type[Kind]) -> Kind | None:
+        try:
+            return kind.model_validate_json(self._read(id, name))
+        except FileNotFoundError:
+            return None
+        except ValidationError:
+            raise _damaged(id) from None
+
+    def _read(self, id: str, name: str) -> bytes:
+        data = self.volume.read(name)
+        try:
+            version = msgspec.json.decode(data, type=_Versioned).format_version
+        except msgspec.DecodeError:
+            raise _damaged(id) from None
+        if version > FORMAT_VERSION:
+            raise UnreadableRecordError(
+                f"Job {id} is stored in format {version}, and this mtwhy reads up to {FORMAT_VERSION}. "
+                "Upgrade mtwhy."
+            )
+        return data
 
     def _listed(self, folder: str) -> list[str]:
         entries = sorted(self.volume.entries(folder), key=lambda entry: (entry.modified, entry.name))
         return [entry.name.partition("/")[2] for entry in entries if not entry.name.endswith(".part")]
+
+
+def _damaged(id: str) -> UnreadableRecordError:
+    return UnreadableRecordError(f"The record of job {id} is damaged. Delete the job and submit it again.")

@@ -4,6 +4,7 @@ import hashlib
 import os
 import threading
 from collections import OrderedDict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar, cast
 
@@ -19,6 +20,7 @@ T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
 _DECODED_BYTES = 128 * 2**20
+_LOST = "Stored results keep vanishing or are damaged. Check the store's disk."
 
 
 class LostResultError(MtwhyError):
@@ -70,22 +72,34 @@ class Store:
 
     def load(self, key: str, kind: Any) -> Any:
         """The value, shared with other readers: do not change it."""
+        name = self.result_name(key)
         with self._lock:
             if key in self._decoded:
                 self._decoded.move_to_end(key)
                 return self._decoded[key][0]
         try:
-            data = self.volume.read(self.result_name(key))
+            data = self.volume.read(name)
             value = codec.decode(data, kind)
-        except msgspec.ValidationError:
-            raise
-        except (FileNotFoundError, msgspec.DecodeError):
-            self.volume.remove(self.result_name(key))
-            raise LostResultError(
-                "Stored results keep vanishing or are damaged. Check the store's disk."
-            ) from None
+        except FileNotFoundError:
+            raise LostResultError(_LOST) from None
+        except msgspec.DecodeError as error:
+            # The wrong type is a bug, unless the file is the zeros that a power cut can leave.
+            if isinstance(error, msgspec.ValidationError) and any(data):
+                raise
+            self.volume.remove(name)
+            self._remove_damaged()
+            raise LostResultError(_LOST) from None
         self._remember(key, value, len(data))
         return value
+
+    def _remove_damaged(self) -> None:
+        """Damage seldom comes singly, and a job is replayed only a few times."""
+        for name in [name for name in self.used.copy() if name.startswith("results/")]:
+            with suppress(FileNotFoundError):
+                try:
+                    msgspec.msgpack.decode(self.volume.read(name), type=msgspec.Raw)
+                except msgspec.DecodeError:
+                    self.volume.remove(name)
 
     def _use(self, area: str, key: str) -> str:
         self.used.add(name := f"{area}/{key}")
