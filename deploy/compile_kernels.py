@@ -1,0 +1,30 @@
+"""Fills MTWHY_CACHE with compiled kernels, by running each job on the bundled example."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+OUTPUTS = "-r reference.txt -d documents.tsv -l en-de systems/t5-small.txt systems/flan-t5-base.txt"
+# A job with kernels of its own adds a line. Paths are relative to examples/; {out} is a scratch folder.
+COMMANDS = [
+    f"score {OUTPUTS} -m bleu,chrf,chrf++,ter,meteor,wer,mwer",
+    f"explain {OUTPUTS} systems/flan-t5-small.txt -s source.txt -o {{out}}/explain",
+]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        # An empty store, since a stored result would spare its task and so its kernels.
+        environment = {**os.environ, "MTWHY_STORE": f"{scratch}/store", "MTWHY_SERVER": ""}
+        for command in COMMANDS:
+            words = [word.format(out=scratch) for word in command.split()]
+            print("mtwhy", *words, flush=True)
+            subprocess.run(
+                ["mtwhy", *words], cwd=EXAMPLES, env=environment, stdout=subprocess.DEVNULL, check=True
+            )
+
+
+if __name__ == "__main__":
+    main()
