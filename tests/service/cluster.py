@@ -1,7 +1,7 @@
 """The whole service on this machine: a real Redis on a free loopback port, and each part as a process.
 
-    with Cluster(folder).up(workers=2) as cluster:
-        mtwhy.score(..., server=cluster.url)
+with Cluster(folder).up(workers=2) as cluster:
+    mtwhy.score(..., server=cluster.url)
 """
 
 import os
@@ -17,6 +17,8 @@ import httpx
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
+
+from mtwhy.client import Client
 
 MTWHY = (str(Path(sys.executable).with_name("mtwhy")),)
 ROOT = Path(__file__).resolve().parents[2]
@@ -100,6 +102,7 @@ class Cluster:
         self.parts = []
         self.redis_port, self.port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.client = Client(self.url)
         self.redis = Redis("127.0.0.1", self.redis_port, decode_responses=True, retry=Retry(NoBackoff(), 1))
         inherited = {
             name: value
@@ -122,19 +125,34 @@ class Cluster:
         for part in self.parts:
             part.kill()
         self.redis.close()
+        self.client.__exit__()
 
     def up(self, *, workers=1, slots=1, aggregators=1, producer=True):
         """Starts Redis, then the other parts side by side, and waits until all are ready."""
         try:
             self.start_redis().ready()
-            parts = [self.start_producer()] if producer else []
-            parts += [self.start_aggregator() for _ in range(aggregators)]
-            parts += [self.start_worker(slots) for _ in range(workers)]
-            for part in parts:
-                part.ready()
+            started = self.start_producer() if producer else None
+            self.staff(workers=workers, aggregators=aggregators, slots=slots)
+            if started:
+                started.ready()
         except BaseException:
             self.__exit__()
             raise
+        return self
+
+    def staff(self, *, workers, aggregators=1, slots=1):
+        """Starts or stops parts until so many run."""
+        started = []
+        for name, wanted, start in (
+            ("worker", workers, lambda: self.start_worker(slots)),
+            ("aggregator", aggregators, self.start_aggregator),
+        ):
+            running = self.running(name)
+            for part in running[wanted:]:
+                part.kill()
+            started += [start() for _ in range(wanted - len(running))]
+        for part in started:
+            part.ready()
         return self
 
     # Each start returns at once; `.ready()` on what it returns waits.

@@ -32,8 +32,8 @@ def create_app(settings: Settings) -> Celery:
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
+        # By default a send to a Redis that has gone silent would wait for ever.
+        broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 5},
         worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
-        worker_redirect_stdouts=False,
     )
     return app

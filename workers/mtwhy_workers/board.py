@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
-from redis import Redis, RedisError, WatchError
+from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
@@ -25,7 +25,7 @@ _STAGES = TypeAdapter(list[Stage])
 
 @dataclass(frozen=True)
 class Sighting:
-    """What Redis knows of one task."""
+    """What Redis knows of one task. Its starts and failure are those of one job, though jobs share tasks."""
 
     running: bool
     sent: bool
@@ -46,7 +46,7 @@ class Board:
         )
         self.lease_seconds = settings.lease_seconds
 
-    # Leases and starts, of a task by its key or of a job by its id.
+    # Leases, of a task by its key or of a job by its id.
 
     def take_lease(self, name: str) -> str | None:
         """The holder's token, or None if another holds it."""
@@ -73,30 +73,28 @@ class Board:
             self.release(name, token)
 
     def release(self, name: str, token: str) -> None:
-        with suppress(RedisError, WatchError), self.redis.pipeline() as pipeline:
+        with suppress(RedisError), self.redis.pipeline() as pipeline:
             pipeline.watch(f"mtwhy:lease:{name}")
             if pipeline.get(f"mtwhy:lease:{name}") == token:
                 pipeline.multi()
                 pipeline.delete(f"mtwhy:lease:{name}").execute()
 
     def leased(self, names: Sequence[str]) -> list[bool]:
-        return (
-            [bool(token) for token in self.redis.mget([f"mtwhy:lease:{name}" for name in names])]
-            if names
-            else []
-        )
+        tokens = self.redis.mget([f"mtwhy:lease:{name}" for name in names]) if names else []
+        return [bool(token) for token in tokens]
 
-    def count_start(self, name: str) -> int:
-        return int(
-            self.redis.pipeline()
-            .incr(f"mtwhy:starts:{name}")
-            .expire(f"mtwhy:starts:{name}", _KEPT_SECONDS)
-            .execute()[0]
-        )
+    # Starts and failures, of a job's tasks by their keys, and of the job itself by its id.
 
-    def forget(self, name: str) -> None:
-        """Wipes a task's or job's slate: its starts, its place in line and its failure."""
-        self.redis.delete(*(f"mtwhy:{part}:{name}" for part in ("starts", "ticket", "failure")))
+    def count_start(self, job: str, name: str) -> int:
+        starts = f"mtwhy:starts:{job}"
+        return int(self.redis.pipeline().hincrby(starts, name).expire(starts, _KEPT_SECONDS).execute()[0])
+
+    def note_failure(self, job: str, key: str, failure: str) -> None:
+        failures = f"mtwhy:failures:{job}"
+        self.redis.pipeline().hset(failures, key, failure).expire(failures, _KEPT_SECONDS).execute()
+
+    def clear_slate(self, job: str) -> None:
+        self.redis.delete(f"mtwhy:starts:{job}", f"mtwhy:failures:{job}")
 
     def is_settled(self) -> bool:
         """Whether Redis has been up and unwiped for so long that every live holder has renewed."""
@@ -120,18 +118,20 @@ class Board:
     def note_received(self, ticket: int) -> None:
         self.redis.zadd("mtwhy:mark", {QUEUE: ticket}, gt=True)
 
-    def note_end(self, task: str, key: str, seconds: float, failure: str | None) -> None:
-        pipeline = self.redis.pipeline()
-        pipeline.hincrby("mtwhy:tasks:failed" if failure else "mtwhy:tasks:done", task)
-        pipeline.hincrbyfloat("mtwhy:tasks:seconds", task, seconds)
-        if failure:
-            pipeline.set(f"mtwhy:failure:{key}", failure, ex=_KEPT_SECONDS)
-        pipeline.delete(f"mtwhy:starts:{key}").execute()
+    def drop_ticket(self, key: str) -> None:
+        """Whoever still wants the task may then send it at once."""
+        self.redis.delete(f"mtwhy:ticket:{key}")
 
-    def look(self, keys: Sequence[str]) -> list[Sighting]:
+    def count_end(self, task: str, how: Literal["done", "failed"], seconds: float) -> None:
+        pipeline = self.redis.pipeline().hincrby(f"mtwhy:tasks:{how}", task)
+        pipeline.hincrbyfloat("mtwhy:tasks:seconds", task, seconds).execute()
+
+    def look(self, job: str, keys: Sequence[str]) -> list[Sighting]:
         pipeline = self.redis.pipeline().llen(QUEUE).zscore("mtwhy:mark", QUEUE)
-        for part in "lease", "ticket", "starts", "failure":
+        for part in "lease", "ticket":
             pipeline.mget([f"mtwhy:{part}:{key}" for key in keys])
+        for part in "starts", "failures":
+            pipeline.hmget(f"mtwhy:{part}:{job}", keys)
         waiting, mark, *columns = pipeline.execute()
         return [
             Sighting(

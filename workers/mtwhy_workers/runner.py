@@ -1,9 +1,9 @@
 """The runner on Celery. It recovers from every fault in one way: it compares keys wanted with keys stored."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -23,13 +23,17 @@ from mtwhy_workers.worker import LOST_INPUT
 # and a small job waits behind a few of a large one's tasks, not all of them.
 _LEAST_WAITING = 4
 _QUICKEST_POLL, _SLOWEST_POLL = 0.01, 0.1
+_KEEPS_DYING = (
+    f"it was started {MOST_STARTS} times, and each time its process died or ran out of time. "
+    "Give the workers more memory or time"
+)
+
+log = logging.getLogger("mtwhy.aggregator")
 
 
 @dataclass
 class _Wanted:
     call: Call[Any]
-    fresh: bool = True
-    """Whether what Redis holds of it may be from an earlier job."""
     lost_since: float | None = None
 
 
@@ -49,13 +53,17 @@ class CeleryRunner(Runner):
     def compute(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
         unsent = deque(calls)
         window: dict[str, _Wanted] = {}
-        running, pause = 0, _QUICKEST_POLL
+        running, pause, begun = 0, _QUICKEST_POLL, False
         while unsent or window:
             while unsent and len(window) < running + max(_LEAST_WAITING, running):
                 call = unsent.popleft()
                 window[call.key] = _Wanted(call)
             before = len(window)
             try:
+                if not begun:
+                    # The plan has come this far, so the job's earlier deaths were not its own doing.
+                    self.board.clear_slate(self.job)
+                    begun = True
                 running = self._tend(window)
             except (RedisError, OperationalError):
                 # Silence during an outage is no sign of loss: holders renew their leases once it ends.
@@ -70,39 +78,33 @@ class CeleryRunner(Runner):
     def _tend(self, window: dict[str, _Wanted]) -> int:
         """Drops what has landed, sends what is neither in line nor running, and returns how many run."""
         # Redis first: a result is stored before its lease ends, so none can slip between the two looks.
-        sightings = self.board.look(list(window))
+        sightings = self.board.look(self.job, list(window))
         for (key, wanted), seen in zip(list(window.items()), sightings, strict=True):
-            if seen.running or seen.in_line:
-                wanted.fresh, wanted.lost_since = False, None
-            elif self.store.has(key):
+            if not (seen.running or seen.in_line) and self.store.has(key):
+                self.board.drop_ticket(key)
                 del window[key]
-                with suppress(RedisError):
-                    self.board.forget(key)
+            elif seen.failure:
+                raise _error(wanted.call, seen.failure)
+            elif seen.running or seen.in_line:
+                wanted.lost_since = None
             else:
                 self._chase(wanted, seen)
         return sum(seen.running for seen in sightings)
 
     def _chase(self, wanted: _Wanted, seen: Sighting) -> None:
         call, now = wanted.call, time.monotonic()
-        if wanted.fresh and (seen.failure or seen.starts >= MOST_STARTS):
-            self.board.forget(call.key)
-        elif seen.failure == LOST_INPUT:
-            raise LostResultError(
-                f"{call.task} failed on {call.about}: {LOST_INPUT}. Check the store's disk."
-            )
-        elif seen.failure:
-            raise MtwhyError(f"{call.task} failed on {call.about}: {seen.failure.removesuffix('.')}.")
-        elif seen.sent:
-            wanted.fresh, wanted.lost_since = False, wanted.lost_since or now
+        if seen.sent:
+            wanted.lost_since = wanted.lost_since or now
             if now - wanted.lost_since < self.settings.grace_seconds:
                 return
-            if seen.starts >= MOST_STARTS:
-                raise MtwhyError(
-                    f"{call.task} failed on {call.about}: it was started {MOST_STARTS} times, and each "
-                    "time its process died or ran out of time. Give the workers more memory or time."
-                )
+        if seen.starts >= MOST_STARTS:
+            raise _error(call, _KEEPS_DYING)
         self._send(call)
-        wanted.fresh, wanted.lost_since = False, None
+        wanted.lost_since = None
+        if seen.sent:
+            log.warning(
+                "job=%s task=%s key=%s was lost, and is sent again", self.job, call.task, call.key[:12]
+            )
 
     def _send(self, call: Call[Any]) -> None:
         ticket = self.board.new_ticket()
@@ -110,3 +112,8 @@ class CeleryRunner(Runner):
         limit = self.settings.task_time_limit or find_task(call.task).time_limit
         self.app.send_task(RUN, kwargs=message, time_limit=limit, ignore_result=True)
         self.board.note_sent(call.key, ticket)
+
+
+def _error(call: Call[Any], failure: str) -> MtwhyError:
+    kind = LostResultError if failure == LOST_INPUT else MtwhyError  # the first makes the plan run again
+    return kind(f"{call.task} failed on {call.about}: {failure.removesuffix('.')}.")

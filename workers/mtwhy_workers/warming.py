@@ -1,5 +1,6 @@
 """Start-up work that a parent process does once, so that its children need not."""
 
+import gc
 import tempfile
 
 from mtwhy.inputs import resolve_inputs
@@ -19,3 +20,4 @@ def warm_up() -> None:
         store = Store(folder)
         spec = kind.validate(resolve_inputs(kind.spec, options, store.add_input))
         find_job(kind.name).run(spec, LocalRunner(store, threads=1))  # no threads before a fork
+    gc.freeze()  # or each child's collector would touch, and so copy, all of this

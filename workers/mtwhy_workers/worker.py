@@ -2,11 +2,10 @@
 
 import logging
 import time
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from celery.signals import worker_ready
+from celery.signals import setup_logging, worker_ready
 from redis import RedisError
 from threadpoolctl import threadpool_limits
 
@@ -20,12 +19,16 @@ from mtwhy_workers.settings import Settings
 from mtwhy_workers.warming import warm_up
 
 LOST_INPUT = "a result that it reads is gone"
+_UNKNOWN_JOB = "a worker does not find the job in its store; give every part the same MTWHY_STORE"
+_OTHER_CODE = "a worker runs another version of mtwhy or its libraries; upgrade all parts together"
 
 log = logging.getLogger("mtwhy.worker")
 
 
 def serve(settings: Settings, slots: int) -> None:
     """Runs until SIGTERM, and then finishes the tasks in hand."""
+
+    Store()  # a store that cannot be opened stops the worker now, not each task later
 
     @cache  # made in each child, since connections do not survive a fork
     def connections() -> tuple[Board, Store]:
@@ -34,11 +37,12 @@ def serve(settings: Settings, slots: int) -> None:
     def run(job: str, ticket: int, code: str, call: dict[str, Any]) -> None:
         try:
             handle(*connections(), job, ticket, code, Call(**call))
-        except (RedisError, OSError) as error:
-            log.warning("job=%s left a task to be sent again: %s", job, error)
+        except RedisError as error:
+            log.warning("job=%s task=%s left to be sent again: %s", job, call["task"], error)
 
     app = create_app(settings)
     app.task(name=RUN)(run)
+    setup_logging.connect(lambda **_: None, weak=False)  # or Celery would reset the level
     worker_ready.connect(lambda **_: log.info("worker ready"), weak=False)
     warm_up()
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
@@ -46,40 +50,48 @@ def serve(settings: Settings, slots: int) -> None:
 
 
 def handle(board: Board, store: Store, job: str, ticket: int, code: str, call: Call[Any]) -> None:
-    key, records = call.key_under(code), Records(store.volume)
+    key = call.key_under(code)
     board.note_received(ticket)
     token = board.take_lease(key)
     if token is None:
         return
+    label, started = f"job={job} task={call.task} key={key[:12]}", time.perf_counter()
     with board.keeping_lease(key, token):
-        if store.has(key) or not records.is_unfinished(job) or board.count_start(key) > MOST_STARTS:
-            return
-        label = f"job={job} task={call.task} key={key[:12]}"
-        log.info("%s started: %r", label, call.about)
-        started = time.perf_counter()
-        failure = _attempt(call, code, store, label)
-        seconds = time.perf_counter() - started
-        log.info("%s %s in %.2f s", label, "failed" if failure else "done", seconds)
-        if not records.exists(job):  # deleted meanwhile, so nothing else would free this
-            store.volume.remove(store.result_name(key))
-        with suppress(RedisError):
-            board.note_end(call.task, key, seconds, failure)
-    store.used.clear()
+        try:
+            if _compute(board, store, job, code, call, label):
+                seconds = time.perf_counter() - started
+                log.info("%s done in %.2f s", label, seconds)
+                board.count_end(call.task, "done", seconds)
+        except RedisError:
+            raise
+        except Exception as error:
+            failure = LOST_INPUT if isinstance(error, LostResultError) else describe(error)
+            log.error("%s failed: %s", label, failure, exc_info=not isinstance(error, MtwhyError))
+            board.note_failure(job, key, failure)
+            board.count_end(call.task, "failed", time.perf_counter() - started)
+        finally:
+            store.used.clear()
+        board.drop_ticket(key)
 
 
-def _attempt(call: Call[Any], code: str, store: Store, label: str) -> str | None:
-    """Why it failed, if it did."""
+def _compute(board: Board, store: Store, job: str, code: str, call: Call[Any], label: str) -> bool:
+    """False if there was no need."""
+    records = Records(store.volume)
     if code != code_fingerprint():
-        return "a worker runs another version of mtwhy or its libraries; upgrade all parts together"
-    try:
-        with threadpool_limits(1):
-            execute(call, store)
-    except LostResultError:
-        return LOST_INPUT
-    except Exception as error:
-        log.exception("%s raised", label)
-        return describe(error)
-    return None
+        raise MtwhyError(_OTHER_CODE)
+    if not records.is_unfinished(job):
+        if not records.exists(job):
+            # Nobody hears this if the job was deleted. If it lives, silence would leave it waiting for ever.
+            board.note_failure(job, call.key, _UNKNOWN_JOB)
+        return False
+    if store.has(call.key) or board.count_start(job, call.key) > MOST_STARTS:
+        return False
+    log.info("%s started: %r", label, call.about)
+    with threadpool_limits(1):
+        execute(call, store)
+    if not records.exists(job):  # deleted meanwhile, so nothing else would free this
+        store.volume.remove(store.result_name(call.key))
+    return True
 
 
 def describe(error: Exception) -> str:

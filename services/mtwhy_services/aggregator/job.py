@@ -11,7 +11,7 @@ from mtwhy.jobs import find_job
 from mtwhy.results.status import Outcome, Stage, Submission
 from mtwhy.runtime.records import Records, failure
 from mtwhy.runtime.store import Store
-from mtwhy.specs.catalog import JOBS
+from mtwhy.specs.catalog import find_kind
 from mtwhy_workers.board import MOST_STARTS, Board
 from mtwhy_workers.runner import CeleryRunner
 from mtwhy_workers.settings import Settings
@@ -39,7 +39,7 @@ class JobRun:
         try:
             if held := self.board.held_outcome(self.id):
                 self._fail(held)
-            elif self.board.count_start(self.id) > MOST_STARTS:
+            elif self.board.count_start(self.id, self.id) > MOST_STARTS:
                 raise MtwhyError(
                     f"The job was started {MOST_STARTS} times, and each time its process died with no "
                     f"progress. Give the aggregator more memory. Its inputs: {self.inputs}."
@@ -62,8 +62,8 @@ class JobRun:
 
     def _compute(self) -> None:
         log.info("job=%s started: %s", self.id, self.submission.job)
-        job = find_job(self.submission.job)
-        spec = JOBS[self.submission.job].validate(self.submission.options)
+        kind = find_kind(self.submission.job)
+        job, spec = find_job(kind.name), kind.validate(self.submission.options)
         runner = CeleryRunner(self.id, self.store, self.board, self.settings, self._report, self._protect)
         result = job.run(spec, runner)
         self._protect()
@@ -89,10 +89,8 @@ class JobRun:
     def _report(self, stage: str, done: int, total: int) -> None:
         earlier = self.stages.get(stage)
         self.stages[stage] = Stage(name=stage, done=done, total=total)
-        with suppress(RedisError):
-            if earlier and done > earlier.done:  # progress, so earlier deaths were not the job's own doing
-                self.board.forget(self.id)
-            if not earlier or done == total or time.monotonic() >= self._report_due:
-                self._report_due = time.monotonic() + _REPORT_SECONDS
-                self._check_wanted()
+        if not earlier or done == total or time.monotonic() >= self._report_due:
+            self._report_due = time.monotonic() + _REPORT_SECONDS
+            self._check_wanted()
+            with suppress(RedisError):
                 self.board.show_stages(self.id, list(self.stages.values()))

@@ -58,12 +58,13 @@ class Aggregator:
                 self._trim()
             except (RedisError, OSError) as error:
                 log.warning("waiting for Redis or the store: %s", error)
-            self.board.wait_for_news(_SCAN_SECONDS / 5 if self.children else _SCAN_SECONDS)
+            backlog = 0 < len(self.children) < len(self._submissions)
+            self.board.wait_for_news(_SCAN_SECONDS / 5 if backlog else _SCAN_SECONDS)
         for id, child in self.children.items():
             child.process.kill()
             child.process.join()
             with suppress(RedisError):
-                self.board.forget(id)
+                self.board.clear_slate(id)  # this death is not the job's doing
         self._reap()
         log.info("aggregator stopped")
 
@@ -82,17 +83,15 @@ class Aggregator:
         waiting = [id for id in self._submissions if id not in self.children]
         for id, leased in zip(waiting, self.board.leased(waiting), strict=True):
             submission = self._submissions[id]
-            small = submission.input_bytes < _SMALL_JOB_BYTES and JOBS[submission.job].quick
-            if (
-                leased
-                or sum(child.small == small for child in self.children.values())
-                >= self.settings.concurrent_jobs
-            ):
+            kind = JOBS.get(submission.job)  # a newer producer may know more; the child says so
+            small = submission.input_bytes < _SMALL_JOB_BYTES and (kind is None or kind.quick)
+            alike = sum(child.small == small for child in self.children.values())
+            if leased or alike >= self.settings.concurrent_jobs:
                 continue
             # Just after an outage, a job with no lease may have a live owner who has yet to renew it.
             if (settled or self.board.is_new(id)) and (token := self.board.take_lease(id)):
                 process = multiprocessing.get_context("fork").Process(
-                    target=_run, args=(submission, self.settings, token)
+                    target=_run, args=(submission, self.settings, token, os.getpid())
                 )
                 process.start()
                 self.children[id] = _Child(process, token, small)
@@ -103,15 +102,14 @@ class Aggregator:
             trim(self.records.volume, self._size_limit, _UPLOAD_SECONDS)
 
 
-def _run(submission: Submission, settings: Settings, token: str) -> None:
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+def _run(submission: Submission, settings: Settings, token: str, parent: int) -> None:
+    threading.Thread(target=_die_with_parent, args=(parent,), daemon=True).start()
     job = JobRun(submission, settings)
     with job.board.keeping_lease(submission.id, token):
         job.run()
 
 
-def _die_with_parent() -> None:
-    parent = os.getppid()
+def _die_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(_SCAN_SECONDS)
     os._exit(1)
