@@ -28,7 +28,8 @@ class Control:
     type: ControlType
     shape: Shape
     required: bool
-    default: object
+    default: str
+    """As the user would type it. Empty for none, and for a flag that is off."""
     choices: tuple[str, ...]
     prominent: bool
 
@@ -88,7 +89,14 @@ def _control(name: str, field: FieldInfo, is_switch: bool) -> Control:
         types.get(shape.item, "file" if shape.is_input else "choice" if choices else "text"),
         shape,
         field.is_required(),
-        None if field.is_required() else field.get_default(call_default_factory=True),
+        _default_text(field),
         choices,
         field.is_required() or is_switch or has_flag or shape.item is Folder,
     )
+
+
+def _default_text(field: FieldInfo) -> str:
+    default = None if field.is_required() else field.get_default(call_default_factory=True)
+    if default is None or default is False:
+        return ""
+    return ",".join(map(str, default)) if isinstance(default, tuple) else str(default)
