@@ -2,6 +2,7 @@
 
 import errno
 import gzip
+import io
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +12,14 @@ from os import _exit
 from types import SimpleNamespace
 
 import fakeredis
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 import mtwhy
 from mtwhy.archives import pack, unpack
+from mtwhy.client import Client
 from mtwhy.inputs import resolve_inputs
 from mtwhy.results.base import JobResult
 from mtwhy.results.status import Stage
@@ -132,6 +135,17 @@ def test_jobs_are_listed_newest_first_and_deleting_frees_only_their_own_inputs(p
     kept = {path.read_bytes() for path in (empty_store / "inputs").iterdir()}
     assert kept == {b"three\nfour\n", b"a b c\nd f\n"}
     assert_refused(producer.delete(f"/jobs/{first}"), 404, "no job")
+
+
+@pytest.mark.parametrize("folder", ["jobs", "outcomes"])
+def test_a_damaged_record_spoils_no_other_and_can_be_deleted(producer, folder):
+    damaged, sound = (producer.score(text).json()["id"] for text in (b"one\ntwo\n", b"three\nfour\n"))
+    producer.finish(damaged)
+    producer.records.volume.write(f"{folder}/{damaged}", b"{")
+    assert [job["id"] for job in producer.get("/jobs").json()] == [sound]
+    assert_refused(producer.get(f"/jobs/{damaged}"), 500, "is damaged")
+    assert producer.delete(f"/jobs/{damaged}").status_code == 204
+    assert producer.score(b"one\ntwo\n").json()["state"] == "queued"
 
 
 def test_jobs_are_taken_while_redis_is_down(producer):
@@ -353,7 +367,9 @@ def test_a_job_can_name_the_model_that_another_trained(later_job, new_producer, 
     assert_refused(producer.submit("toy apply", model=f"job:{trainer}"), 422, "not a finished job")
     producer.finish(trainer, made)
     producer.finish(other)
-    id = producer.submit("toy apply", model=f"job:{trainer}").json()["id"]
+    client = Client(str(producer.base_url))
+    client._request = lambda *route, timeout, **rest: producer.request(*route, **rest).content
+    id = client.submit("toy apply", model=f"job:{trainer}").id
     assert later_job == [{"weights": b"\x00\xff"}]
     local = resolve_inputs(ApplySpec, {"model": JobResult(job="train", files=made)}, Store().add_input)
     assert producer.submit("toy apply", **local).json()["id"] == id
@@ -364,5 +380,9 @@ def test_a_job_can_name_the_model_that_another_trained(later_job, new_producer, 
     assert_refused(producer.submit("toy apply", model=str(tmp_path)), 422, "model: ")
     inflating = producer.upload("model.zip", pack({"table.gz": gzip.compress(b"a" * 2000)})).json()
     assert_refused(producer.submit("toy apply", model=inflating), 413, "after decompression")
+    arrays = io.BytesIO()
+    np.savez_compressed(arrays, zeros=np.zeros(1000))
+    inflating = producer.upload("model.zip", pack({"model.npz": arrays.getvalue()})).json()
+    assert_refused(producer.submit("toy apply", model=inflating), 422, "the most allowed")
     with pytest.raises(mtwhy.InputError, match="names a job on a server"):
         mtwhy.run("toy apply", model=f"job:{trainer}")

@@ -28,13 +28,13 @@ def collect(client: "Client", kind: JobKind, id: str, destinations: Destinations
 
     job = f"{id} --server {shlex.quote(client.url)}"
     try:
-        from mtwhy.jobs import find_job
-
-        result_type = find_job(kind.name).result  # a slow import, so made while the server works
+        click.echo(f"Job {id} on {client.url}", err=True)
         with shown_progress() as progress:
             client.wait(id, progress)
         files: Files = {name: cache(download) for name, download in client.files(id).items()}
-        result = client.parse(result_type, files["result.json"]())
+        from mtwhy.jobs import find_job
+
+        result = client.parse(find_job(kind.name).result, files["result.json"]())
         write_outputs(destinations, files)
     except UnreachableError as error:
         raise MtwhyError(f"{error} The job is kept; later, run: mtwhy jobs fetch {job}") from None

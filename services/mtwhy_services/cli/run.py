@@ -25,7 +25,6 @@ def job_command(kind: JobKind) -> click.Command:
                 if detach:
                     click.echo(status.model_dump_json(indent=1) if as_json else status.id)
                 else:
-                    click.echo(f"Job {status.id} on {client.url}", err=True)
                     show(kind, *collect(client, kind, status.id, destinations), paths, as_json)
             return
         if detach:

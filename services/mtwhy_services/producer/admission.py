@@ -3,7 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -77,11 +77,17 @@ def _job_size(spec: Spec, store: Store, settings: ProducerSettings) -> int:
     for given in spec.inputs():
         content = store.read_input(given)
         is_folder = isinstance(given, Folder)
-        for part in unpack(given.file, content, settings.max_upload).values() if is_folder else [content]:
+        for part in _members(given.file, content, settings.max_upload) if is_folder else [content]:
             total += checked_size(given.file, part, settings.max_upload)
             if total > settings.max_job:
                 raise TooLargeError.of("The job's input", settings.max_job, "MTWHY_MAX_JOB")
     return total
+
+
+def _members(folder: str, content: bytes, limit: int) -> Iterator[bytes]:
+    """A packed folder's files. A model keeps its arrays in an archive of their own, so that is opened too."""
+    for name, member in unpack(folder, content, limit).items():
+        yield from unpack(folder, member, limit).values() if name.endswith(".npz") else [member]
 
 
 def _trained(id: str, store: Store) -> JobResult:

@@ -10,7 +10,7 @@ from redis import RedisError
 
 from mtwhy.errors import MtwhyError
 from mtwhy.results.status import JobStatus, Outcome, Stage, State, Submission, checked_id
-from mtwhy.runtime.records import Records, job_id
+from mtwhy.runtime.records import Records, UnreadableRecordError, job_id
 from mtwhy.runtime.volumes import Entry, Volume
 from mtwhy_services.producer.admission import Admitted
 from mtwhy_workers.board import Board
@@ -22,6 +22,10 @@ log = logging.getLogger("mtwhy.producer")
 
 class MissingError(MtwhyError):
     """There is no such job or file."""
+
+    @classmethod
+    def job(cls, id: str) -> "MissingError":
+        return cls(f"There is no job {id}. It may have been deleted; see `mtwhy jobs list`.")
 
 
 class NotDoneError(MtwhyError):
@@ -55,14 +59,15 @@ class Jobs:
         outcome = self.records.outcome(checked_id(id))
         submission = self.records.submission(id)
         if not submission:
-            raise MissingError(f"There is no job {id}. It may have been deleted; see `mtwhy jobs list`.")
+            raise MissingError.job(id)
         return _finished(submission, outcome) if outcome else self._unfinished([submission])[0]
 
     def all(self) -> list[JobStatus]:
         """Newest first."""
-        outcomes, submissions = self._outcomes.read(), self._submissions.read()
-        statuses = [_finished(found, outcomes[id]) for id, found in submissions.items() if id in outcomes]
-        statuses += self._unfinished([found for id, found in submissions.items() if id not in outcomes])
+        outcomes = self._outcomes.read()
+        submissions = [found for found in self._submissions.read().values() if found]
+        statuses = [_finished(found, outcome) for found in submissions if (outcome := outcomes.get(found.id))]
+        statuses += self._unfinished([found for found in submissions if found.id not in outcomes])
         return sorted(statuses, key=lambda status: (status.submitted, status.id), reverse=True)
 
     def cancel(self, id: str) -> JobStatus:
@@ -77,7 +82,8 @@ class Jobs:
 
     def delete(self, id: str) -> None:
         with self._changing:
-            self.status(id)
+            if not self.records.exists(checked_id(id)):  # not read, so that a damaged one can be deleted
+                raise MissingError.job(id)
             self.records.delete(id)
         log.info("job=%s deleted", id)
 
@@ -126,16 +132,22 @@ class _Listing(Generic[T]):
 
     def __init__(self, volume: Volume, folder: str, load: Callable[[str], T | None]) -> None:
         self._volume, self._folder, self._load = volume, folder, load
-        self._known: dict[Entry, T] = {}
+        self._known: dict[Entry, T | None] = {}
 
-    def read(self) -> dict[str, T]:
+    def read(self) -> dict[str, T | None]:
+        """None stands for a record that cannot be read, and must not keep the others from being listed."""
         ids = {entry: entry.name.partition("/")[2] for entry in self._volume.entries(self._folder)}
         self._known = known = {
-            entry: record
+            entry: self._known.get(entry) or self._readable(id)
             for entry, id in ids.items()
-            if not id.endswith(".part") and (record := self._known.get(entry) or self._load(id))
+            if not id.endswith(".part")
         }
         return {ids[entry]: record for entry, record in known.items()}
+
+    def _readable(self, id: str) -> T | None:
+        with suppress(UnreadableRecordError):
+            return self._load(id)
+        return None
 
 
 def _status(submission: Submission, state: State, stages: list[Stage], **ending: object) -> JobStatus:

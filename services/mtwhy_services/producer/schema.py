@@ -1,6 +1,6 @@
 """The OpenAPI document. Jobs share one route, so their request schemas are added from the catalogue."""
 
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from fastapi import FastAPI
 from pydantic import create_model
@@ -17,7 +17,7 @@ def describe_api(app: FastAPI, has_token: bool) -> None:
         create_model(
             f"{name.title().replace(' ', '')}Request",
             __doc__=kind.spec.__doc__,
-            job=(Literal[name], ...),
+            job=(cast(Any, Literal[name]), ...),
             options=(kind.spec, ...),
         )
         for name, kind in JOBS.items()
