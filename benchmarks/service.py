@@ -1,6 +1,6 @@
 """The service's speed: scaling, overhead against a local run, status calls, task sizes and serial share.
 
-python -m benchmarks.service [shares] [status] [scaling] [--job explain] [--copies N]
+python -m benchmarks.service [shares] [status] [scaling] [--job score] [--copies N]
 """
 
 import argparse
@@ -25,7 +25,7 @@ from mtwhy_workers.warming import warm_up
 from tests.service.cluster import Cluster
 
 # Enough for a local run on two cores to take over 30 s.
-COPIES = {"score": 30, "explain": 8}
+COPIES = {"score": 40, "explain": 5}
 QUEUED_JOBS = 200
 
 
@@ -157,7 +157,7 @@ def shares(folder: Path, name: str, copies: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["shares", "status", "scaling"])
-    parser.add_argument("--job", choices=COPIES, default="score", help="the large job of `scaling`")
+    parser.add_argument("--job", choices=COPIES, default="explain", help="the large job of `scaling`")
     parser.add_argument("--copies", type=int, help="how many times the input holds wmt24-en-es")
     arguments = parser.parse_args()
     warm_up()

@@ -3,9 +3,11 @@
 import errno
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import mtwhy.jobs
+from mtwhy.specs.catalog import JOBS
 
 PROGRAM = (sys.executable, "-m", "tests.service.launcher")
 JOBS_FOLDER = str(Path(__file__).with_name("jobs"))
@@ -27,10 +29,7 @@ def _fill_disk_while(marker):
 
 if __name__ in ("__main__", "__mp_main__"):  # the second is a process that the producer checks jobs in
     mtwhy.jobs.__path__.append(JOBS_FOLDER)
-    from mtwhy.jobs.trial import KIND
-    from mtwhy.specs.catalog import JOBS
-
-    JOBS[KIND.name] = KIND
+    JOBS["trial"] = import_module("mtwhy.jobs.trial").KIND
 
 if __name__ == "__main__":
     from mtwhy_workers import warming

@@ -209,7 +209,6 @@ def test_two_aggregators_share_jobs_and_one_takes_over_from_a_killed_other(clust
     before = sends(cluster)
     trial = Trial(cluster, "quick quick", "gated gated gated gated")
     wait_for(lambda: len(trial.starts) == 3 + SLOTS and cluster.redis.llen(QUEUE), "the second stage")
-    wait_for(lambda: len(cluster.redis.keys("mtwhy:ticket:*")) >= 4, "its tickets")
     owner(cluster, "aggregator", trial.pid("plan")).process.kill()  # its child must follow by itself
     trial.pid("plan", start=2)
     trial.open_gate()
@@ -217,6 +216,19 @@ def test_two_aggregators_share_jobs_and_one_takes_over_from_a_killed_other(clust
     assert trial.starts == {**once("a0", "a1", "b0", "b1", "b2", "b3"), "plan": 2}
     assert sends(cluster) == before + 6
     assert cluster.log("aggregator").count(f"job={trial.id} done") == 1
+
+
+def test_worker_whose_tasks_all_end_during_an_outage_takes_more_afterwards(cluster):
+    staff(cluster)
+    trial = Trial(cluster, "gated " * SLOTS, "quick")
+    wait_for(lambda: len(trial.starts) == 1 + SLOTS, "every slot to be busy")
+    cluster.running("redis")[0].kill()
+    trial.open_gate()
+    wait_for(lambda: len(re.findall(f"job={trial.id} .* done", cluster.log("worker"))) == SLOTS, "their ends")
+    time.sleep(0.3)  # for the worker to acknowledge them
+    cluster.start_redis().ready()
+    trial.assert_right()
+    assert trial.starts == once("a0", "a1", "a2", "b0")
 
 
 @pytest.mark.parametrize("appendonly", [True, False], ids=["kept", "wiped"])

@@ -32,8 +32,15 @@ def create_app(settings: Settings) -> Celery:
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        # By default a send to a Redis that has gone silent would wait for ever.
-        broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 5},
+        broker_transport_options={
+            # Acknowledge in memory. An acknowledgement sent to a Redis that is down fails, and keeps its
+            # slot taken for ever. Leases already do what the copies in Redis are for.
+            "ack_emulation": False,
+            # After Redis restarts, a worker may await a reply that never comes, by default without limit.
+            "socket_timeout": 3,
+            "socket_connect_timeout": 3,
+        },
+        worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,
     )
     return app

@@ -108,12 +108,11 @@ class Board:
 
     # Tasks. The queue is first in, first out, so a task is in line until a later ticket has been started.
 
-    def new_ticket(self) -> int:
+    def give_ticket(self, key: str) -> int:
         """From the clock, since a counter would begin again after a wipe."""
-        return self._now()
-
-    def note_sent(self, key: str, ticket: int) -> None:
+        ticket = self._now()
         self.redis.set(f"mtwhy:ticket:{key}", ticket, ex=_KEPT_SECONDS)
+        return ticket
 
     def note_received(self, ticket: int) -> None:
         self.redis.zadd("mtwhy:mark", {QUEUE: ticket}, gt=True)

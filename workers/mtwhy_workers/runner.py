@@ -107,11 +107,11 @@ class CeleryRunner(Runner):
             )
 
     def _send(self, call: Call[Any]) -> None:
-        ticket = self.board.new_ticket()
+        # Before the send, or a quick worker would drop the ticket before it is there.
+        ticket = self.board.give_ticket(call.key)
         message = {"job": self.job, "ticket": ticket, "code": code_fingerprint(), "call": asdict(call)}
         limit = self.settings.task_time_limit or find_task(call.task).time_limit
         self.app.send_task(RUN, kwargs=message, time_limit=limit, ignore_result=True)
-        self.board.note_sent(call.key, ticket)
 
 
 def _error(call: Call[Any], failure: str) -> MtwhyError:

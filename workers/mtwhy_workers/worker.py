@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from celery.signals import setup_logging, worker_ready
+from kombu.transport.virtual import QoS
 from redis import RedisError
 from threadpoolctl import threadpool_limits
 
@@ -38,8 +39,10 @@ def serve(settings: Settings, slots: int) -> None:
         try:
             handle(*connections(), job, ticket, code, Call(**call))
         except RedisError as error:
-            log.warning("job=%s task=%s left to be sent again: %s", job, call["task"], error)
+            log.warning("job=%s task=%s cannot reach Redis: %s", job, call["task"], error)
 
+    # Or on losing Redis, kombu would try to put running tasks back in it, and dump them to a file instead.
+    QoS.restore_at_shutdown = False
     app = create_app(settings)
     app.task(name=RUN)(run)
     setup_logging.connect(lambda **_: None, weak=False)  # or Celery would reset the level
