@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -71,7 +71,7 @@ class ModelFormat(Generic[T]):
                     return kind.model_validate(value)
                 return np.load(io.BytesIO(arrays[f"{value['array']}.npy"]), allow_pickle=False)
 
-            return cast(T, msgspec.convert(manifest["model"], self.kind, dec_hook=typed, str_keys=True))
+            return msgspec.convert(manifest["model"], self.kind, dec_hook=typed, str_keys=True)
         except InputError:
             raise
         except (
