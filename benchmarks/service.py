@@ -25,7 +25,7 @@ from mtwhy_workers.warming import warm_up
 from tests.service.cluster import Cluster
 
 # Enough for a local run on two cores to take over 30 s.
-COPIES = {"score": 40, "explain": 5}
+COPIES = {"score": 40, "explain": 4}
 QUEUED_JOBS = 200
 
 
