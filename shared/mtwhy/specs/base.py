@@ -40,6 +40,15 @@ class Positional:
     """Marks an option that the command line takes without a flag."""
 
 
+@dataclass(frozen=True)
+class Tunable:
+    """Marks a number that `tune` may change, and the range that it searches. Whole numbers are enumerated."""
+
+    low: float
+    high: float
+    logarithmic: bool = False
+
+
 class Input(Spec):
     """A file's content, by hash. Paths, lists of strings and uploads all become this."""
 
