@@ -92,13 +92,16 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
         training=given.training,
         language=spec.target_language,
     )
-    [learnt], counted = run.together(
-        "Scoring and training the aligner", [learning], score.statistics_calls(scoring)
+    [learnt], [checks], counted = run.together(
+        "Scoring and training the aligner",
+        [learning],
+        [score.check_call(scoring, store)],
+        score.statistics_calls(scoring),
     )
     by_shard = score.by_system(scoring, counted)
     statistics = score.gather_statistics(scoring, by_shard, given.rated)
     resampler = Resampler(scoring.test_set.units, spec.resamples, spec.seed)
-    scores = score.assemble(spec, scoring, statistics, resampler, given.rated)
+    scores = score.assemble(spec, scoring, statistics, resampler, checks.value, given.rated)
 
     analysis = _Analysis(given, learnt.value, by_shard, scores.baseline, store.put(resampler), run)
     measured, pooled = analysis.measure()

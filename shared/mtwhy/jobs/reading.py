@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from mtwhy.archives import unpack
 from mtwhy.corpus.annotations import read_documents
 from mtwhy.corpus.lines import read_segments, read_text, require_parallel
 from mtwhy.corpus.testset import TestSet
 from mtwhy.errors import InputError
 from mtwhy.runtime.store import Store
-from mtwhy.specs.base import Input
+from mtwhy.specs.base import Folder, Input
 from mtwhy.specs.score import ScoreSpec
 
 MAX_OUTPUT_SEGMENTS = 5_000_000
@@ -21,6 +22,10 @@ def segments_of(file: Input, store: Store) -> list[str]:
 
 def text_of(file: Input, store: Store) -> str:
     return read_text(file.file, store.read_input(file))
+
+
+def files_of(folder: Folder, store: Store) -> dict[str, bytes]:
+    return unpack(folder.file, store.read_input(folder))
 
 
 def read_test_set(spec: ScoreSpec, store: Store) -> TestSet:

@@ -17,6 +17,7 @@ from mtwhy.metrics.mean import MeanScore
 from mtwhy.metrics.resampling import MIN_DOCUMENTS, Resampler
 from mtwhy.metrics.suite import Metric, MetricPlan, metrics_of, plan_metrics, segment_statistics
 from mtwhy.report.scores import score_summary, score_views
+from mtwhy.results.checks import Check
 from mtwhy.results.score import MetricInfo, Score, Scores, Segments, SystemScores, TestSetInfo
 from mtwhy.runtime.runner import Runner
 from mtwhy.runtime.store import Store, Stored
@@ -72,6 +73,15 @@ def count_statistics(
     return segment_statistics(metrics, outputs, references)
 
 
+@task()
+def check(test_set: TestSet) -> list[Check]:
+    return run_checks(test_set)
+
+
+def check_call(given: ScoreInput, store: Store) -> Call[list[Check]]:
+    return check.call("all files", test_set=store.put(given.test_set))
+
+
 def about(system: str, shard: slice) -> str:
     return f"{system}, lines {shard.start + 1:,} to {shard.stop:,}"
 
@@ -112,6 +122,7 @@ def assemble(
     given: ScoreInput,
     statistics: Statistics,
     resampler: Resampler,
+    checks: list[Check],
     rated: Rated | None = None,
 ) -> Scores:
     test_set = given.test_set
@@ -159,7 +170,7 @@ def assemble(
             for name in test_set.outputs
         ],
         ranking=ranking,
-        checks=run_checks(test_set),
+        checks=checks,
         notes=notes,
         segments=Segments(
             source=test_set.source,
@@ -176,8 +187,11 @@ def assemble(
 
 
 def plan(spec: ScoreSpec, given: ScoreInput, run: Runner) -> Scores:
-    statistics = gather_statistics(given, by_system(given, run.map("Scoring", statistics_calls(given))))
-    return assemble(spec, given, statistics, Resampler(given.test_set.units, spec.resamples, spec.seed))
+    [checks], counted = run.together("Scoring", [check_call(given, run.store)], statistics_calls(given))
+    statistics = gather_statistics(given, by_system(given, counted))
+    return assemble(
+        spec, given, statistics, Resampler(given.test_set.units, spec.resamples, spec.seed), checks.value
+    )
 
 
 JOB = Job(prepare, plan, Scores, score_summary, score_views)

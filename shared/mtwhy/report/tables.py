@@ -1,8 +1,6 @@
-"""Results as tables for spreadsheets and scripts."""
+"""Results as tab-separated tables for spreadsheets and scripts."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 
 from mtwhy.results.score import MetricInfo, Segments
@@ -10,25 +8,55 @@ from mtwhy.results.score import MetricInfo, Segments
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def as_text(cells: Iterable[str]) -> list[str]:
-    """Puts an apostrophe before each cell that a spreadsheet would run as a formula."""
-    return ["'" + cell if cell.lstrip().startswith(_FORMULA_STARTS) else cell for cell in cells]
+def text_cells(texts: Iterable[str]) -> list[str]:
+    """With an apostrophe before what a spreadsheet would run as a formula, and quoted as `csv` reads it.
+
+    `csv.writer` would take ten times as long over long segments, and again for each system.
+    """
+    cells = ("'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text for text in texts)
+    return [
+        '"' + c.replace('"', '""') + '"' if '"' in c or "\t" in c or "\n" in c or "\r" in c else c
+        for c in cells
+    ]
+
+
+def tsv(columns: Mapping[str, Sequence[str] | Sequence[float]]) -> bytes:
+    cells = [
+        [str(c) for c in column]
+        if column and not isinstance(column[0], str)
+        else text_cells(map(str, column))
+        for column in columns.values()
+    ]
+    return _lines([text_cells(columns)]) + _lines(zip(*cells, strict=True))
 
 
 def segments_table(segments: Segments, metrics: Sequence[MetricInfo]) -> bytes:
     """One row for each system and line."""
     optional = {"domain": segments.domains, "document": segments.documents, "source": segments.source}
-    texts = {name: as_text(cells) for name, cells in optional.items() if cells}
+    texts = {name: cells for name, cells in optional.items() if cells}
     for name, cells in segments.references.items():
-        texts["reference" if len(segments.references) == 1 else f"reference {name}"] = as_text(cells)
-    data = io.BytesIO()
-    file = io.TextIOWrapper(data, encoding="utf-8", newline="", write_through=True)
-    writer = csv.writer(file, dialect="excel-tab", lineterminator="\n")
-    cause = ["cause"] if segments.causes else []
-    writer.writerow(as_text(["system", "line", *(m.name for m in metrics), *cause, *texts, "output"]))
+        texts["reference" if len(segments.references) == 1 else f"reference {name}"] = cells
+    shared = ["\t".join(row) for row in zip(*map(text_cells, texts.values()), strict=True)]
+    cause, lines = ["cause"] if segments.causes else [], [str(line + 1) for line in range(len(shared))]
+    parts = [_lines([text_cells(["system", "line", *(m.name for m in metrics), *cause, *texts, "output"])])]
     for name, outputs in segments.outputs.items():
         scores = [["" if x is None else f"{x:.4f}" for x in segments.scores[name][m.name]] for m in metrics]
         causes = [segments.causes.get(name) or repeat("") for _ in cause]
-        names, lines = repeat(as_text([name])[0]), range(1, len(outputs) + 1)
-        writer.writerows(zip(names, lines, *scores, *causes, *texts.values(), as_text(outputs), strict=False))
-    return data.getvalue()
+        parts.append(
+            _lines(
+                zip(
+                    repeat(text_cells([name])[0]),
+                    lines,
+                    *scores,
+                    *causes,
+                    shared,
+                    text_cells(outputs),
+                    strict=False,
+                )
+            )
+        )
+    return b"".join(parts)
+
+
+def _lines(rows: Iterable[Sequence[str]]) -> bytes:
+    return b"".join(("\t".join(row) + "\n").encode() for row in rows)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,6 +16,10 @@ class Spec(BaseModel):
         frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
     )
 
+    def narrowed(self, part: type["Part"]) -> "Part":
+        """Only the options of one of this spec's base classes."""
+        return part.model_validate({name: getattr(self, name) for name in part.model_fields})
+
     def inputs(self) -> list["Input"]:
         values = [item for _, value in self for item in (value if isinstance(value, tuple) else [value])]
         return [value for value in values if isinstance(value, Input)]
@@ -26,6 +30,9 @@ class Spec(BaseModel):
         A server refuses those that its operator has not listed.
         """
         return set()
+
+
+Part = TypeVar("Part", bound=Spec)
 
 
 @dataclass(frozen=True)

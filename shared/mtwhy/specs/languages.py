@@ -1,6 +1,11 @@
 """Language pairs as people write them."""
 
 import re
+from typing import Annotated
+
+from pydantic import field_validator
+
+from mtwhy.specs.base import Flags, Spec
 
 # Three-letter codes (ISO 639-2 and 639-3) of widely translated languages, by their two-letter code.
 _LONG_CODES = """
@@ -41,3 +46,22 @@ def _region_is_evident(language: re.Match[str]) -> bool:
     if region is None or region.isdigit() or f"_{region}" in language[0]:
         return True
     return (code.islower() and region.isupper()) or bool(_LOCALE.fullmatch(f"{code}-{region}"))
+
+
+class LanguageOptions(Spec):
+    languages: Annotated[str | None, Flags("-l")] = None
+    """The language pair, such as de-en. It chooses the tokenisers and the stemmer."""
+
+    @field_validator("languages")
+    @classmethod
+    def _plain_pair(cls, languages: str | None) -> str | None:
+        return None if languages is None else plain_pair(languages)
+
+    @property
+    def source_language(self) -> str | None:
+        """A lower-case ISO code, without script or region."""
+        return self.languages.split("-")[0] if self.languages else None
+
+    @property
+    def target_language(self) -> str | None:
+        return self.languages.split("-")[1] if self.languages else None

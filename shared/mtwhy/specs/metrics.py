@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from mtwhy.specs.base import Flags, Spec
-from mtwhy.specs.languages import plain_pair
+from mtwhy.specs.base import Flags
+from mtwhy.specs.languages import LanguageOptions
 
 MetricName = Literal["bleu", "chrf", "chrf++", "ter", "meteor", "wer", "mwer"]
 TokeniserName = Literal[
@@ -14,11 +14,9 @@ TokeniserName = Literal[
 _DOWNLOADED_TOKENISERS = ("spm", "flores101", "flores200", "spBLEU-1K")
 
 
-class MetricOptions(Spec):
+class MetricOptions(LanguageOptions):
     metrics: Annotated[tuple[MetricName, ...], Flags("-m")] = ("bleu", "chrf", "ter")
     """The metrics to compute. The first ranks the systems."""
-    languages: Annotated[str | None, Flags("-l")] = None
-    """The language pair, such as de-en. It chooses the tokenisers and the stemmer."""
     tokenize: TokeniserName | None = None
     """The tokeniser of BLEU, WER and mWER. By default 13a, or the one that the target language needs."""
     lowercase: bool = False
@@ -61,19 +59,5 @@ class MetricOptions(Spec):
             raise ValueError("name at least one metric")
         return tuple(dict.fromkeys(metrics))
 
-    @field_validator("languages")
-    @classmethod
-    def _plain_pair(cls, languages: str | None) -> str | None:
-        return None if languages is None else plain_pair(languages)
-
     def outside_models(self) -> set[str]:
         return super().outside_models() | {name for name in _DOWNLOADED_TOKENISERS if name == self.tokenize}
-
-    @property
-    def source_language(self) -> str | None:
-        """A lower-case ISO code, without script or region."""
-        return self.languages.split("-")[0] if self.languages else None
-
-    @property
-    def target_language(self) -> str | None:
-        return self.languages.split("-")[1] if self.languages else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -64,6 +64,11 @@ class Ragged:
     def take(self, rows: Ints) -> "Ragged":
         positions, offsets = select_runs(self.offsets, rows)
         return Ragged(self.ids[positions], offsets)
+
+    def joined(self, forms: Sequence[str]) -> list[str]:
+        """Each sentence's forms, with spaces between."""
+        words = [forms[form] for form in self.ids.tolist()]
+        return [" ".join(words[start:stop]) for start, stop in pairwise(self.offsets.tolist())]
 
     def recode(self, table: Ids) -> "Ragged":
         """The same sentences with each id replaced by `table[id]`."""
