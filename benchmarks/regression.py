@@ -5,34 +5,11 @@ python -m benchmarks.regression
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 import mtwhy
 from benchmarks.common import EvaluationSet, print_table
-from mtwhy.alignment.aligner import align, train_aligner
-from mtwhy.alignment.bitext import Bitext
 from mtwhy.results.explain import Explanation
-from mtwhy.text.ragged import Ragged
-from mtwhy.text.vocabulary import Vocabulary
 
 CLOSE_SYSTEMS = 7
-
-
-def dev_error_rate(training: list[list[str]], dev: list[list[str]]) -> float:
-    """AER on the `dev` rows (source, target, links), whose text joins the training text."""
-    sides = Vocabulary(), Vocabulary()
-    coded: list[Ragged] = [
-        side.code([row[k].split() for row in dev + training]) for k, side in enumerate(sides)
-    ]
-    text = Bitext(coded[0], coded[1], sides[0].forms, sides[1].forms)
-    links = align(train_aligner(text), text.take(np.arange(len(dev))))
-    found = {(s, f"{i}-{j}") for s in range(len(dev)) for i, j in links[s]}
-    gold = {(s, link) for s, row in enumerate(dev) for link in row[2].split()}
-    sure, possible = (
-        {link for link in gold if "-" in link[1]},
-        {(s, link.replace("?", "-")) for s, link in gold},
-    )
-    return 100 - 100 * (len(found & sure) + len(found & possible)) / (len(found) + len(sure))
 
 
 def explain(data: EvaluationSet, systems: Iterable[str]) -> Explanation:

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.regression import dev_error_rate
-from mtwhy.alignment.aligner import align, lexical_affinity, train_aligner, translation_probabilities
+from benchmarks.align_sets import AlignmentSet
+from mtwhy.alignment.aligner import align, train_aligner, translation_probabilities
 from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.blocks import PAIR_CELLS, blocks, cut_long_pairs
 from mtwhy.alignment.links import Links
@@ -112,13 +112,6 @@ def test_translation_probabilities_sum_to_one(model):
     np.testing.assert_allclose([forward.sum(1), reverse.sum(0)], 1, rtol=1e-5)
 
 
-def test_affinity_tells_translations_from_other_words(model):
-    ids = np.arange(3, dtype=np.int32)
-    right, wrong, unseen = lexical_affinity(model, ids, ["s1", "s1", "new"], ids, ["T1", "t2", "t1"])
-    assert right > 0.9
-    assert max(wrong, unseen) < 0.01
-
-
 def test_slots_match_a_dictionary():
     random = np.random.default_rng(2)
 
@@ -152,6 +145,6 @@ def test_folding():
 
 @pytest.mark.parametrize(("language", "limit"), [("es", 19), ("it", 23), ("ru", 23)])
 def test_error_rate_on_gold_links(data, language, limit):
-    files = (data / "align" / "xl-wa" / language / f"{part}.tsv" for part in ("train", "test", "dev"))
-    train, test, dev = ([line.split("\t") for line in file.read_text("utf-8").splitlines()] for file in files)
-    assert dev_error_rate(train + test, dev) < limit
+    gold = AlignmentSet.read(f"xl-{language}")
+    text = gold.bitext()
+    assert gold.error_rate(align(train_aligner(text), text), "dev") < limit

@@ -6,16 +6,18 @@ import numpy as np
 
 from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.blocks import BLOCK_CELLS, blocks, cut_long_pairs
+from mtwhy.alignment.family import Directions, Iteration, Lexicon
 from mtwhy.alignment.links import Links
-from mtwhy.alignment.model import AlignerSettings, AlignmentModel, Stemmed
+from mtwhy.alignment.model import AlignmentModel, Stemmed
 from mtwhy.alignment.pairs import PairTable
 from mtwhy.alignment.posteriors import REACH
 from mtwhy.alignment.stems import are_unspaced
 from mtwhy.alignment.sweep import ONE_COUNT, Sweep
-from mtwhy.arrays import Floats, Floats32, Ids, Ints
+from mtwhy.arrays import Floats, Ids, Ints
+from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged, offsets_of
 
-__all__ = ["AlignmentModel", "align", "lexical_affinity", "train_aligner", "translation_probabilities"]
+__all__ = ["AlignmentModel", "align", "train_aligner", "translation_probabilities"]
 
 # Counts of the jumps -REACH..REACH and of a far one, before any text is seen: mostly one step forward.
 _JUMP_PRIOR = np.append(20 / (1 + np.abs(np.arange(-REACH, REACH + 1) - 1)) ** 2, 2)
@@ -23,8 +25,8 @@ _JUMP_PRIOR = np.append(20 / (1 + np.abs(np.arange(-REACH, REACH + 1) - 1)) ** 2
 _LEAST_COUNT = 1e-4
 
 
-def train_aligner(bitext: Bitext, settings: AlignerSettings | None = None) -> AlignmentModel:
-    settings = settings or AlignerSettings()
+def train_aligner(bitext: Bitext, settings: JointSettings | None = None) -> AlignmentModel:
+    settings = settings or JointSettings()
     text = Stemmed.of(bitext, [], settings.stem_letters)
     source, target = cut_long_pairs(text.source, text.target)
     model, unspaced = _untrained(source, target, text.stems, settings), are_unspaced(text.stems)
@@ -32,19 +34,23 @@ def train_aligner(bitext: Bitext, settings: AlignerSettings | None = None) -> Al
         sweep = Sweep(model, unspaced, hmm)
         counts, jumps = np.zeros(len(model.pairs), np.int64), np.zeros(model.jumps.shape, np.int64)
         # Each block reads through the table once, so it should be no smaller.
-        for block in blocks(source, target, max(BLOCK_CELLS, len(model.pairs))):
-            sweep.count(*block, counts, jumps)
+        parts = blocks(source, target, max(BLOCK_CELLS, len(model.pairs)))
+        likelihood = np.sum([sweep.count(*block, counts, jumps) for block in parts], 0)
+        perplexities = np.exp(-likelihood / np.maximum([len(target.ids), len(source.ids)], 1)).tolist()
+        model.history.append(Iteration("HMM" if hmm else "IBM 1", *perplexities))
         model = _maximise(model, counts, jumps)
     return model
 
 
-def align(model: AlignmentModel, bitext: Bitext, threshold: float = 0.5) -> Links:
+def align(
+    model: AlignmentModel, bitext: Bitext, threshold: float = 0.5, weights: tuple[float, float] = (0.5, 0.5)
+) -> Links:
     """The links whose mean posterior is above the threshold. Unseen words link by spelling and position."""
     text = Stemmed.of(bitext, model.stems, model.settings.stem_letters)
     sweep = Sweep(model, are_unspaced(text.stems), hmm=model.settings.hmm_iterations > 0)
     found, source_start, target_start = [], 0, 0
     for source, target in blocks(*cut_long_pairs(text.source, text.target)):
-        means = sweep.posteriors(source, target)
+        means = sweep.posteriors(source, target) @ np.array(weights, np.float32)
         cells, rows = np.flatnonzero(means > threshold), source.rows
         row_starts = offsets_of(target.lengths[rows])
         tokens = np.searchsorted(row_starts, cells, "right") - 1
@@ -71,25 +77,11 @@ def translation_probabilities(model: AlignmentModel, stems: int, source: Ids, ta
     return np.stack([forward, (counts + floors[0, source]) / totals[1, target]])
 
 
-def lexical_affinity(
-    model: AlignmentModel, source_ids: Ids, source_forms: list[str], target_ids: Ids, target_forms: list[str]
-) -> Floats32:
-    """How well each source word and the target word beside it translate each other, from 0 to 1.
-
-    It is the geometric mean of the two translation probabilities, so position plays no part.
-    """
-    singly = np.arange(len(source_ids) + 1)
-    words = Bitext(Ragged(source_ids, singly), Ragged(target_ids, singly), source_forms, target_forms)
-    text = Stemmed.of(words, model.stems, model.settings.stem_letters)
-    both = translation_probabilities(model, len(text.stems), text.source.ids, text.target.ids)
-    return np.asarray(np.sqrt(both.prod(0)), np.float32)
-
-
-def _untrained(source: Ragged, target: Ragged, stems: list[str], settings: AlignerSettings) -> AlignmentModel:
+def _untrained(source: Ragged, target: Ragged, stems: list[str], settings: JointSettings) -> AlignmentModel:
     pairs = PairTable.of(source, target, len(stems))
     occurrences = np.array([np.bincount(side.ids, minlength=len(stems)) for side in (source, target)], float)
     counts, jumps = np.zeros(len(pairs), np.float32), np.tile(_JUMP_PRIOR, (2, 1))
-    return AlignmentModel(settings, stems, pairs, counts, occurrences, np.zeros_like(occurrences), jumps)
+    return AlignmentModel(settings, stems, pairs, counts, occurrences, np.zeros_like(occurrences), jumps, [])
 
 
 def _maximise(model: AlignmentModel, counts: Ints, jumps: Ints) -> AlignmentModel:
@@ -99,3 +91,46 @@ def _maximise(model: AlignmentModel, counts: Ints, jumps: Ints) -> AlignmentMode
     ends = pairs.partners.rows, pairs.partners.ids
     linked = np.array([np.bincount(stems, links[1:], len(model.stems)) for stems in ends], float)
     return replace(model, pairs=pairs, counts=links, linked=linked, jumps=_JUMP_PRIOR + jumps / ONE_COUNT)
+
+
+class JointFamily:
+    def stages(self, settings: JointSettings) -> list[frozenset[str]]:
+        return [frozenset(JointSettings.model_fields)]
+
+    def train(
+        self,
+        bitext: Bitext,
+        settings: JointSettings,
+        stages: range,
+        earlier: AlignmentModel | None,
+        threads: int,
+    ) -> AlignmentModel:
+        return earlier or train_aligner(bitext, settings)
+
+    def history(self, model: AlignmentModel) -> list[Iteration]:
+        return model.history
+
+    def directions(self, model: AlignmentModel, bitext: Bitext, floor: float, threads: int) -> Directions:
+        return Directions(
+            *(align(model, bitext, *how) for how in ((0.5, (1, 0)), (0.5, (0, 1)), (floor, (0.5, 0.5))))
+        )
+
+    def perplexity(self, model: AlignmentModel, bitext: Bitext, threads: int) -> float:
+        text = Stemmed.of(bitext, model.stems, model.settings.stem_letters)
+        sweep = Sweep(model, are_unspaced(text.stems), hmm=model.settings.hmm_iterations > 0)
+        counts, jumps = np.zeros(len(model.pairs), np.int64), np.zeros(model.jumps.shape, np.int64)
+        total = sum(
+            sweep.count(*block, counts, jumps).sum()
+            for block in blocks(*cut_long_pairs(text.source, text.target))
+        )
+        return float(np.exp(-total / max(len(text.source.ids) + len(text.target.ids), 1)))
+
+    def lexicon(self, model: AlignmentModel) -> Lexicon:
+        source, target = model.pairs.partners.rows.astype(np.int32), model.pairs.partners.ids
+        forward, reverse = translation_probabilities(model, len(model.stems), source, target)
+        return Lexicon(
+            model.stems, model.stems, source, target, model.counts[1:].astype(float), forward, reverse
+        )
+
+
+JOINT = JointFamily()

@@ -5,24 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.alignment.bitext import Bitext
+from mtwhy.alignment.family import Iteration
 from mtwhy.alignment.pairs import PairTable
 from mtwhy.alignment.stems import fold
 from mtwhy.arrays import Floats, Floats32
+from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.vocabulary import Vocabulary
-
-
-@dataclass(frozen=True)
-class AlignerSettings:
-    ibm1_iterations: int = 3
-    hmm_iterations: int = 3
-    stem_letters: int = 4
-    same_spelling: float = 0.5
-    """The pseudo-count of a stem with itself."""
-    smoothing: float = 0.5
-    """The pseudo-count that each stem spreads over the other side's stems, by their frequency."""
-    enter_null: float = 0.1
-    stay_null: float = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +23,7 @@ class AlignmentModel:
         p(f | e) = (count(e, f) + same_spelling * [e = f] + smoothing * frequency(f)) / total(e)
     """
 
-    settings: AlignerSettings
+    settings: JointSettings
     stems: list[str]
     pairs: PairTable
     counts: Floats32
@@ -45,6 +34,7 @@ class AlignmentModel:
     """`counts` summed by stem: shape (2, stems)."""
     jumps: Floats
     """Counts of the jumps over each side's positions: shape (2, WINDOW + 1), the far ones last."""
+    history: list[Iteration]
 
     def frequencies(self, stems: int) -> Floats:
         """Add-one relative frequencies, which NULL emits: shape (2, stems), unseen stems included."""
@@ -72,7 +62,9 @@ class Stemmed:
         def recode(text: Ragged, forms: list[str]) -> Ragged:
             used = np.flatnonzero(np.bincount(text.ids))
             table = np.zeros(len(forms), np.int32)
-            table[used] = stems.ids(fold(forms[form], letters) for form in used.tolist())
+            table[used] = stems.ids(
+                fold(forms[form], letters) if letters else forms[form] for form in used.tolist()
+            )
             return text.recode(table)
 
         source, target = (

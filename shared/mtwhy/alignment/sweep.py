@@ -51,19 +51,19 @@ class Sweep:
         self.frequencies = model.frequencies(len(unspaced)).astype(np.float32)
         self.inverse_totals = (1 / model.totals(len(unspaced))).astype(np.float32)
 
-    def count(self, source: Ragged, target: Ragged, counts: Ints, jumps: Ints) -> float:
+    def count(self, source: Ragged, target: Ragged, counts: Ints, jumps: Ints) -> Floats:
         """Adds expected links (by slot) and jumps, in ONE_COUNTs. Returns both directions' log-likelihood."""
         if counts.shape != self.model.counts.shape or jumps.shape != self.model.jumps.shape:
             raise ValueError("counts and jumps must have the shapes of the model's")
         return self._run(source, target, counts, jumps, np.empty(0, np.float32))
 
     def posteriors(self, source: Ragged, target: Ragged) -> Floats32:
-        """The mean of the two directions, for each cell in the order of `PairTable.slots`."""
-        means = np.empty(source.lengths @ target.lengths, np.float32)
+        """Both directions, for each cell in the order of `PairTable.slots`."""
+        means = np.empty(2 * source.lengths @ target.lengths, np.float32)
         self._run(source, target, np.empty(0, np.int64), np.empty((2, 0), np.int64), means)
-        return means
+        return means.reshape(-1, 2)
 
-    def _run(self, source: Ragged, target: Ragged, counts: Ints, jumps: Ints, means: Floats32) -> float:
+    def _run(self, source: Ragged, target: Ragged, counts: Ints, jumps: Ints, means: Floats32) -> Floats:
         model, settings = self.model, self.model.settings
         priors = np.float32(settings.same_spelling), np.float32(settings.smoothing)
         lexicon = Lexicon(model.pairs.slots(source, target), model.counts, *priors)
@@ -84,7 +84,7 @@ class Sweep:
 @kernel
 def _sweep(
     source: Side, target: Side, lexicon: Lexicon, hmm: bool, counts: Ints, jumps: Ints, means: Floats32
-) -> float:
+) -> Floats:
     """Fills `means`, or adds to `counts` and `jumps` if they are not empty."""
     largest = longest = 0
     for s in range(len(source.offsets) - 1):
@@ -95,7 +95,7 @@ def _sweep(
     forward, forward_emission = np.empty(largest, np.float32), np.empty(largest, np.float32)
     reverse, reverse_emission = np.empty(largest, np.float32), np.empty(largest, np.float32)
     scratch = np.empty(SCRATCH_ROWS * (longest + WINDOW), np.float32)
-    likelihood, cell = 0.0, np.int64(0)
+    likelihood, cell = np.zeros(2), np.int64(0)
     for s in range(len(source.offsets) - 1):
         first_row, first_column = source.offsets[s], target.offsets[s]
         rows, columns = source.offsets[s + 1] - first_row, target.offsets[s + 1] - first_column
@@ -106,18 +106,20 @@ def _sweep(
         source_null = source.frequency[first_row : first_row + rows]
         target_null = target.frequency[first_column : first_column + columns]
         if hmm:
-            likelihood += hmm_posteriors(forward_emission, target_null, rows, source.moves, scratch, forward)
-            likelihood += hmm_posteriors(
+            likelihood[0] += hmm_posteriors(
+                forward_emission, target_null, rows, source.moves, scratch, forward
+            )
+            likelihood[1] += hmm_posteriors(
                 reverse_emission, source_null, columns, target.moves, scratch, reverse
             )
             _join_characters(target.unspaced[first_column : first_column + columns], rows, forward, reverse)
             _join_characters(source.unspaced[first_row : first_row + rows], columns, reverse, forward)
         else:
             p_null = float(source.moves.enter_null)
-            likelihood += ibm1_posteriors(forward_emission, target_null, rows, p_null, forward)
-            likelihood += ibm1_posteriors(reverse_emission, source_null, columns, p_null, reverse)
+            likelihood[0] += ibm1_posteriors(forward_emission, target_null, rows, p_null, forward)
+            likelihood[1] += ibm1_posteriors(reverse_emission, source_null, columns, p_null, reverse)
         if len(counts) == 0:
-            _average(forward, reverse, rows, columns, means[cell:])
+            _average(forward, reverse, rows, columns, means[2 * cell :])
         elif hmm:
             _count_agreement(forward, reverse, rows, columns, slots, counts, jumps)
         else:
@@ -176,9 +178,9 @@ def _join_characters(unspaced: Bools, words: int, choice: Floats32, chosen: Floa
 def _average(forward: Floats32, reverse: Floats32, rows: int, columns: int, means: Floats32) -> None:
     height, width = padded(rows), padded(columns)
     for i in range(rows):
-        row, mean = reverse[i * width :], means[i * columns :]
+        row, mean = reverse[i * width :], means[2 * i * columns :]
         for j in range(columns):
-            mean[j] = (forward[np.uint64(j * height + i)] + row[j]) * np.float32(0.5)
+            mean[2 * j], mean[2 * j + 1] = forward[np.uint64(j * height + i)], row[j]
 
 
 @vector_kernel
