@@ -11,6 +11,7 @@ from mtwhy.specs.catalog import find_kind
 from mtwhy.specs.kinds import JobKind, Output
 
 if TYPE_CHECKING:
+    from mtwhy.results.align import Alignment
     from mtwhy.results.explain import Explanation
     from mtwhy.results.score import Scores
     from mtwhy.runtime.runner import Progress
@@ -29,6 +30,11 @@ def explain(systems: Texts, references: Texts, source: Text, **options: Any) -> 
     return cast(
         "Explanation", run("explain", systems=systems, references=references, source=source, **options)
     )
+
+
+def align(source: Text, target: Text | None = None, **options: Any) -> "Alignment":
+    """Aligns the words of parallel text. The result's `links` has a list of position pairs for each line."""
+    return cast("Alignment", run("align", source=source, target=target, **options))
 
 
 def run(
