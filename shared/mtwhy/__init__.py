@@ -1,6 +1,6 @@
 """Why a machine-translation system scores as it does, and what to fix."""
 
-from mtwhy.api import align, explain, run, save, score
+from mtwhy.api import align, explain, run, save, score, tune
 from mtwhy.errors import InputError, MtwhyError
 
-__all__ = ["InputError", "MtwhyError", "align", "explain", "run", "save", "score"]
+__all__ = ["InputError", "MtwhyError", "align", "explain", "run", "save", "score", "tune"]

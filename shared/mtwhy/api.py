@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mtwhy.results.align import Alignment
     from mtwhy.results.explain import Explanation
     from mtwhy.results.score import Scores
+    from mtwhy.results.tune import Tuning
     from mtwhy.runtime.runner import Progress
 
 
@@ -35,6 +36,11 @@ def explain(systems: Texts, references: Texts, source: Text, **options: Any) -> 
 def align(source: Text, target: Text | None = None, **options: Any) -> "Alignment":
     """Aligns the words of parallel text. The result's `links` has a list of position pairs for each line."""
     return cast("Alignment", run("align", source=source, target=target, **options))
+
+
+def tune(source: Text, target: Text | None = None, **options: Any) -> "Tuning":
+    """Tunes the aligner's settings for a text. With `output=`, writes settings.json and a report there."""
+    return cast("Tuning", run("tune", source=source, target=target, **options))
 
 
 def run(

@@ -1,10 +1,12 @@
 """The list of jobs. The command line, the Python functions and the service all follow from it."""
 
 from mtwhy.errors import InputError
-from mtwhy.specs import align, explain, score
+from mtwhy.specs import align, explain, score, tune
 from mtwhy.specs.kinds import JobKind
 
-JOBS: dict[str, JobKind] = {kind.name: kind for module in (score, explain, align) for kind in module.KINDS}
+JOBS: dict[str, JobKind] = {
+    kind.name: kind for module in (score, explain, align, tune) for kind in module.KINDS
+}
 
 GROUPS: dict[str, str] = {}
 """The help of each first word that several commands share."""
