@@ -55,7 +55,6 @@ class Track:
 
 @dataclass(frozen=True)
 class Generation:
-    track: int
     parameters: Sequence[Parameter]
     members: Sequence[Member]
     costs: Sequence[float]
@@ -83,9 +82,10 @@ class GeneticSearch:
         histories: list[list[Generation]] = [[] for _ in tracks]
         for proposals in zip_longest(*map(self._propose, tracks, histories)):
             costs = iter(evaluate([member for found in proposals if found for member in found[1]]))
-            for track, found in enumerate(proposals):
+            for history, found in zip(histories, proposals, strict=True):
                 if found:
-                    histories[track].append(Generation(track, *found, [next(costs) for _ in found[1]]))
+                    step, members = found
+                    history.append(Generation(step, members, [next(costs) for _ in members]))
         return histories
 
     def _length(self, step: Sequence[Parameter]) -> int:

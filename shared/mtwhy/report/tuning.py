@@ -33,9 +33,10 @@ def verdict_text(result: Tuning) -> str:
         f"on {judge.pairs:,} pairs that the search did not see, {judge.measure.label} changes by "
         f"{judge.change.value:+z.2f} (95% interval {judge.change.low:+z.2f} to {judge.change.high:+z.2f})"
     )
+    caveat = " Only --gold can tell whether the links are better too." * (judge.measure.name == "held-out")
     kept = "settings.json keeps the starting settings"
     return {
-        "adopted": f"settings.json has the tuned settings: {change}.",
+        "adopted": f"settings.json has the tuned settings: {change}.{caveat}",
         "nothing fitter": f"{kept}: the search found none that are fitter.",
         "unconfirmed": f"{kept}, since the gain did not hold: {change}. The fittest are in fittest.json.",
         "too many links changed": (

@@ -27,8 +27,9 @@ class SearchOptions(Spec):
     """Members of a generation."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """Decides the search, the sample and what is kept back."""
-    most_changed_links: Annotated[float, Field(ge=0, le=100)] = 1
-    """Without --gold, keep the starting settings if the fittest change more than this percentage of links."""
+    most_changed_links: Annotated[float, Field(ge=0, le=100)] | None = None
+    """Without --gold, keep the starting settings if the fittest change more than this percentage of links.
+    By default 0.25, or no limit for the IBM models."""
 
 
 class TuneSpec(AlignerOptions, SearchOptions, BitextOptions):
