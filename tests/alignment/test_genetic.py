@@ -44,6 +44,10 @@ def test_a_joint_search_stays_in_range_never_loses_its_best_and_converges(seed):
         assert isinstance(member["n"], int)
 
 
+def test_a_long_move_is_not_rounded_away():
+    assert [N.moved(value, distance) for value, distance in ((4, 0.15), (4, -0.15), (6, 0.15))] == [5, 3, 6]
+
+
 def test_the_seed_decides_the_search():
     assert search([[X, Y]], seed=1) == search([[X, Y]], seed=1) != search([[X, Y]], seed=2)
 

@@ -44,6 +44,13 @@ class Parameter:
         exact = low * (high / low) ** position if self.logarithmic else low + (high - low) * position
         return round(exact) if self.whole else float(min(max(float(f"{exact:.3g}"), low), high))
 
+    def moved(self, value: float | None, distance: float) -> float:
+        """A long move is not rounded away, however few values a whole number has."""
+        moved = self.value(self.position(value) + distance)
+        if self.whole and moved == value and abs(distance) > _MUTATION_SPREAD:
+            return self.value(self.position(moved + math.copysign(1, distance)))
+        return moved
+
 
 @dataclass(frozen=True)
 class Track:
@@ -152,4 +159,4 @@ def _crossed(mother: Member, father: Member, step: Sequence[Parameter], random: 
 
 def _mutated(member: Member, step: Sequence[Parameter], rate: float, spread: float, random: Random) -> Member:
     chosen = [parameter for parameter in step if random.random() < rate] or [random.choice(step)]
-    return {**member, **{p.name: p.value(random.gauss(p.position(member[p.name]), spread)) for p in chosen}}
+    return {**member, **{p.name: p.moved(member[p.name], random.gauss(0, spread)) for p in chosen}}
