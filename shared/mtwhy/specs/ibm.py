@@ -35,9 +35,9 @@ class IbmSettings(Spec):
     schedule: Annotated[str, Field(max_length=100)] | None = None
     """Train the classic models instead of the default one, such as '1^5 H^5 3^3 4^3': five iterations of
     IBM 1, five of the HMM, three of IBM 3 and three of IBM 4."""
-    p0: Annotated[float, Field(ge=0.5, le=0.9999), Tunable(0.7, 0.999)] = 0.97
+    p0: Annotated[float, Field(ge=0.5, le=0.9999), Tunable(0.7, 0.999)] = 0.98
     """IBM 3 and 4: the chance that a word brings no spurious word with it."""
-    probsmooth: Annotated[float, Field(ge=1e-12, le=0.1), Tunable(1e-9, 1e-3, True)] = 1e-7
+    probsmooth: Annotated[float, Field(ge=1e-12, le=0.1), Tunable(1e-9, 1e-3, True)] = 1e-6
     """IBM models: the floor of translation and fertility probabilities, before renormalising."""
     probcutoff: Annotated[float, Field(ge=0, le=0.5), Tunable(1e-9, 1e-2, True)] = 1e-7
     """IBM models: a translation this unlikely, or less, leaves the lexicon."""
@@ -47,11 +47,11 @@ class IbmSettings(Spec):
     """IBM 1, IBM 2 and HMM: a link with this posterior, or less, is not counted."""
     emprobforempty: Annotated[float, Field(ge=0.001, le=10), Tunable(0.01, 1)] = 0.4
     """HMM: the weight of a move to the empty word, beside real jumps that sum to 1."""
-    emalsmooth: Annotated[float, Field(ge=0, le=1), Tunable(0, 1)] = 0.2
+    emalsmooth: Annotated[float, Field(ge=0, le=1), Tunable(0, 1)] = 0.5
     """HMM: the share of the uniform distribution in jump probabilities."""
-    model23smoothfactor: Annotated[float, Field(ge=0, le=1), Tunable(0, 1)] = 0.0
+    model23smoothfactor: Annotated[float, Field(ge=0, le=1), Tunable(0, 1)] = 0.2
     """IBM 2 and 3: the share of the uniform distribution in position probabilities."""
-    model4smoothfactor: Annotated[float, Field(ge=0, le=1), Tunable(0, 1)] = 0.2
+    model4smoothfactor: Annotated[float, Field(ge=0, le=1), Tunable(0, 1)] = 0.4
     """IBM 4: the share of the uniform distribution in distortion probabilities."""
 
     @field_validator("schedule")

@@ -22,7 +22,7 @@ from mtwhy.arrays import Floats, Floats32, Ids
 from mtwhy.specs.ibm import IbmSettings
 
 # How many counts' worth of the pooled distribution a word's fertilities, or a class pair's offsets, get.
-_FERTILITY_PRIOR = 16.0
+_FERTILITY_PRIOR = 32.0
 _PLACEMENT_PRIOR = 16.0
 # Added to every count of a pooled distribution, so that nothing is impossible.
 _UNSEEN = 0.01

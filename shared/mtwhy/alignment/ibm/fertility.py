@@ -124,7 +124,7 @@ def climb(
             shrinking = leaving / growth[old, fertility[old] - 1]
             for i in range(width):
                 ratio = emission[j, i] * growth[i, fertility[i]] * shrinking
-                count = _list(search, count, j, i, np.int64(-1), ratio, (i != old) & (ratio > least))
+                count = _list(search, count, j, i, int(np.int64(-1)), ratio, (i != old) & (ratio > least))
             for partner in range(j + 1, steps):
                 i = links[partner]
                 ratio = emission[j, i] * leaving * emission[partner, old] / emission[partner, i]
@@ -211,7 +211,7 @@ def count_placements(
     for n in range(count + 1):
         share = search.ratios[n] if n < count else own_share
         if share:
-            j, i, partner = np.int64(0), search.links[0], np.int64(-1)
+            j, i, partner = int(np.int64(0)), search.links[0], int(np.int64(-1))
             if n < count:
                 j, i, partner = search.neighbours[n, 0], search.neighbours[n, 1], search.neighbours[n, 2]
             old = search.links[j]
