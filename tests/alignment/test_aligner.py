@@ -1,15 +1,21 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
 
 from benchmarks.align_sets import AlignmentSet
-from mtwhy.alignment.aligner import align, train_aligner, translation_probabilities
+from mtwhy.alignment import inference, training
+from mtwhy.alignment.aligner import JOINT, align, train_aligner, translation_probabilities
 from mtwhy.alignment.bitext import Bitext
-from mtwhy.alignment.blocks import PAIR_CELLS, blocks, cut_long_pairs
+from mtwhy.alignment.blocks import PAIR_CELLS, cut_long_pairs
+from mtwhy.alignment.counts import Counts
 from mtwhy.alignment.links import Links
-from mtwhy.alignment.model import Stemmed
+from mtwhy.alignment.model import AlignmentModel
 from mtwhy.alignment.pairs import PairTable
-from mtwhy.alignment.stems import are_unspaced, fold
-from mtwhy.alignment.sweep import Sweep
+from mtwhy.alignment.stems import fold
+from mtwhy.models import ModelFormat
+from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.words import WordSplitter
 
@@ -93,23 +99,91 @@ def test_cutting_bounds_the_grid_of_any_pair():
     assert set(source.offsets) <= set(cut[0].offsets)
 
 
-def test_counts_do_not_depend_on_how_the_text_is_shared_out(model, sentences):
-    text = Stemmed.of(bitext(*cipher(sentences)), model.stems, 4)
-    sweep, totals = Sweep(model, are_unspaced(text.stems), hmm=True), []
-    for cells in 500, 10**9:
-        counts, jumps = np.zeros(len(model.pairs), np.int64), np.zeros(model.jumps.shape, np.int64)
-        for block in reversed(list(blocks(text.source, text.target, cells))):
-            sweep.count(*block, counts, jumps)
-        totals.append((counts.tolist(), jumps.tolist()))
-    assert totals[0] == totals[1]
-    assert sum(totals[0][0]) > 0
+def test_threads_change_nothing_and_a_sample_is_enough_to_start(monkeypatch, sentences):
+    monkeypatch.setattr(inference, "_BLOCK_CELLS", 500)
+    monkeypatch.setattr(training, "_SAMPLE_CELLS", 15_000)
+    text = bitext(*cipher(sentences))
+    one, three = (train_aligner(text, threads=threads) for threads in (1, 3))
+    assert one.links.weights.tolist() == three.links.weights.tolist()
+    assert one.history == three.history
+    found = JOINT.directions(three, text, 0.5, 3)
+    for links in found.forward, found.reverse, found.mean:
+        assert [links[s] for s in range(len(text))] == [diagonal(len(words)) for words in sentences]
 
 
-def test_translation_probabilities_sum_to_one(model):
-    stems = len(model.stems)
-    source, target = np.indices((stems, stems), np.int32).reshape(2, -1)
-    forward, reverse = translation_probabilities(model, stems, source, target).reshape(2, stems, stems)
+def test_each_direction_gives_a_word_one_link_at_most(model):
+    found = JOINT.directions(model, bitext(["s1 s2 s2 s3", "s1 s2 s3"], ["t1 t2 t3", "t1 t2 t2 t3"]), 0.5, 1)
+    assert found.reverse[0] == [(0, 0), (1, 1), (2, 1), (3, 2)]
+    assert found.forward[1] == [(0, 0), (1, 1), (1, 2), (2, 3)]
+    assert len(found.forward[0]) == len(found.reverse[1]) == 3
+
+
+def test_rare_words_borrow_from_their_relatives(sentences):
+    def stem(letters):
+        return lambda word: "".join(letters[int(digit)] for digit in f"{word:03}"[::-1]) + letters[:2]
+
+    source, target = stem("abcdefghij"), stem("klmnopqrst")
+    model = train_aligner(bitext(spell(sentences, source), spell(sentences, target)))
+    new = bitext(
+        spell([[11, 22, 33, 44, 55]], lambda w: source(w) + "ing"),
+        spell([[44, 55, 33, 11, 22]], lambda w: target(w) + "u"),
+    )
+    assert align(model, new)[0] == [(0, 3), (1, 4), (2, 2), (3, 0), (4, 1)]
+
+
+def test_an_article_that_the_other_language_lacks_joins_its_noun(sentences):
+    def with_article(word):
+        return f"the s{word}" if word % 5 == 0 else f"s{word}"
+
+    # Among enough other words, a noun is not itself frequent.
+    rare = [words + 150 * (s % 8) for s, words in enumerate(sentences * 8) if s % 9]
+    text = bitext(spell(rare, with_article), spell(rare, "t{}".format))
+    model, new = train_aligner(text), bitext(["s1 the s5 s2"], ["t1 t5 t2"])
+    assert JOINT.directions(model, new, 0.5, 1).mean[0] == [(0, 0), (1, 1), (2, 1), (3, 2)]
+    apart = replace(model, settings=JointSettings(attach_above=1))
+    assert JOINT.directions(apart, new, 0.5, 1).mean[0] == [(0, 0), (2, 1), (3, 2)]
+
+
+def test_cognates_link_across_alphabets(model):
+    links = align(model, bitext(["s1 Picasso s2"] * 2, ["t1 Москва Пикассо t2", "t1 Пикассо Москва t2"]))
+    assert ((1, 2) in links[0], (1, 1) in links[0]) == (True, False)
+    assert ((1, 1) in links[1], (1, 2) in links[1]) == (True, False)
+
+
+@pytest.mark.parametrize("stem_letters", [0, 3, 5])
+def test_translation_probabilities_sum_to_one(sentences, stem_letters):
+    model = train_aligner(bitext(*cipher(sentences)), JointSettings(stem_letters=stem_letters))
+    words = len(model.words)
+    source, target = np.indices((words, words), np.int32).reshape(2, -1)
+    forward, reverse = translation_probabilities(model, model.words, source, target).reshape(2, words, words)
     np.testing.assert_allclose([forward.sum(1), reverse.sum(0)], 1, rtol=1e-5)
+
+
+def test_the_likelihoods_of_all_sentences_of_one_length_sum_to_one():
+    model = train_aligner(bitext(["a b", "b c a", "c", "a a"], ["x y", "y z", "z a", "x"]))
+    every = list(product(range(len(model.words)), repeat=3))
+    shapes = inference.WordShapes.of(model.words, model.settings)
+    run = inference.Inference(model, shapes, inference.Method(True, 0.0, False, 1.0)).run
+    given = Ragged.of([[0, 1]])
+    forward = [run(given, Ragged.of([words]), lambda f: f.likelihood[0], 1) for words in every]
+    reverse = [run(Ragged.of([words]), given, lambda f: f.likelihood[1], 1) for words in every]
+    np.testing.assert_allclose(np.exp([forward, reverse]).sum(1), 1, rtol=1e-5)
+
+
+def test_a_saved_model_aligns_alike_and_a_damaged_one_is_refused(model, sentences):
+    form, text = ModelFormat("joint", 1, AlignmentModel, ""), bitext(*cipher(sentences[:9]))
+    loaded = form.load("", form.dump(model))
+    assert align(loaded, text).posterior.tolist() == align(model, text).posterior.tolist()
+    partners, weights = model.links.partners, model.links.weights
+    for damage in [
+        {"words": model.words[1:]},
+        {"jumps": model.jumps[:, :, 1:]},
+        {"occurrences": model.occurrences * np.nan},
+        {"links": Counts(partners, -weights)},
+        {"links": Counts(Ragged(partners.ids + 10**6, partners.offsets), weights)},
+    ]:
+        with pytest.raises(ValueError, match=r"count|ids"):
+            replace(model, **damage)
 
 
 def test_slots_match_a_dictionary():
@@ -143,8 +217,8 @@ def test_folding():
     assert [fold(form, 4) for form in forms] == ["uber", "100050", "100050", '"', ",", "한국어입"]
 
 
-@pytest.mark.parametrize(("language", "limit"), [("es", 19), ("it", 23), ("ru", 23)])
+@pytest.mark.parametrize(("language", "limit"), [("es", 15), ("it", 19.5), ("ru", 18.5)])
 def test_error_rate_on_gold_links(data, language, limit):
     gold = AlignmentSet.read(f"xl-{language}")
     text = gold.bitext()
-    assert gold.error_rate(align(train_aligner(text), text), "dev") < limit
+    assert gold.error_rate(JOINT.directions(train_aligner(text), text, 0.5, 1).mean, "dev") < limit

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from mtwhy.alignment.posteriors import (
+    FAR,
+    JUMPS,
     REACH,
-    SCRATCH_ROWS,
-    WINDOW,
     Transitions,
     hmm_posteriors,
     ibm1_posteriors,
     padded,
+    scratch_size,
 )
 
 SHAPES = [(1, 1), (1, 4), (3, 1), (3, 4), (8, 3), (11, 3), (19, 2)]
@@ -50,7 +51,9 @@ def test_ibm1_matches_enumeration(states, steps):
 @pytest.mark.parametrize(("states", "steps"), SHAPES)
 def test_hmm_matches_enumeration(states, steps):
     emission, null, out = grids(states, steps)
-    moves = Transitions(np.random.default_rng(0).random(WINDOW, np.float32), *np.float32([0.1, 0.15, 0.4]))
+    random = np.random.default_rng(0)
+    words, jumps = random.integers(5, size=states, dtype=np.int32), random.dirichlet(np.ones(JUMPS), 6)
+    moves = Transitions(jumps.astype(np.float32), *np.float32([0.15, 0.4]))
 
     def prior(path):
         probability, position, p_null = 1.0, -1, moves.enter_null
@@ -58,15 +61,14 @@ def test_hmm_matches_enumeration(states, steps):
             if i is None:
                 probability, p_null = probability * p_null, moves.stay_null
                 continue
-            near = [
-                moves.near[k - position + REACH] if abs(k - position) <= REACH else 0 for k in range(states)
-            ]
-            probability *= (1 - p_null) * ((1 - moves.far) * near[i] / sum(near) + moves.far / states)
+            chances = jumps[words[position] if position >= 0 else -1]
+            near = [chances[k - position + REACH] if abs(k - position) <= REACH else 0 for k in range(states)]
+            probability *= (1 - p_null) * ((1 - chances[FAR]) * near[i] / sum(near) + chances[FAR] / states)
             position, p_null = i, moves.enter_null
         return probability
 
     likelihood, posteriors = enumerate_alignments(emission, null, states, prior)
-    scratch = np.full(SCRATCH_ROWS * (max(steps, padded(states)) + WINDOW), np.nan, np.float32)
-    found = hmm_posteriors(emission.ravel(), null, states, moves, scratch, out.ravel())
+    scratch = np.full(scratch_size(max(steps, padded(states))), np.nan, np.float32)
+    found = hmm_posteriors(emission.ravel(), null, words, moves, scratch, out.ravel())
     assert found == pytest.approx(likelihood, abs=1e-4)
     np.testing.assert_allclose(out, posteriors, atol=1e-5)

@@ -1,99 +1,50 @@
-"""Train a word aligner, and align text with it: IBM Model 1, then an HMM, both directions together."""
+"""The default aligner: what can be asked of a trained model."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
+from mtwhy.alignment.backoff import BackOff, prefix_classes
 from mtwhy.alignment.bitext import Bitext
-from mtwhy.alignment.blocks import BLOCK_CELLS, blocks, cut_long_pairs
+from mtwhy.alignment.blocks import cut_long_pairs, piece_counts
 from mtwhy.alignment.family import Directions, Iteration, Lexicon
+from mtwhy.alignment.inference import Found, Inference, WordShapes
 from mtwhy.alignment.links import Links
-from mtwhy.alignment.model import AlignmentModel, Stemmed
-from mtwhy.alignment.pairs import PairTable
-from mtwhy.alignment.posteriors import REACH
-from mtwhy.alignment.stems import are_unspaced
-from mtwhy.alignment.sweep import ONE_COUNT, Sweep
-from mtwhy.arrays import Floats, Ids, Ints
+from mtwhy.alignment.model import AlignmentModel, Folded
+from mtwhy.alignment.sweep import Method, Side
+from mtwhy.alignment.training import train_aligner
+from mtwhy.arrays import Floats, Floats32, Ids, Ints
 from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged, offsets_of
 
-__all__ = ["AlignmentModel", "align", "train_aligner", "translation_probabilities"]
+__all__ = ["JOINT", "AlignmentModel", "align", "train_aligner", "translation_probabilities"]
 
-# Counts of the jumps -REACH..REACH and of a far one, before any text is seen: mostly one step forward.
-_JUMP_PRIOR = np.append(20 / (1 + np.abs(np.arange(-REACH, REACH + 1) - 1)) ** 2, 2)
-# A pair of words with fewer expected links than this leaves the table.
-_LEAST_COUNT = 1e-4
+Result = TypeVar("Result")
 
 
-def train_aligner(bitext: Bitext, settings: JointSettings | None = None) -> AlignmentModel:
-    settings = settings or JointSettings()
-    text = Stemmed.of(bitext, [], settings.stem_letters)
-    source, target = cut_long_pairs(text.source, text.target)
-    model, unspaced = _untrained(source, target, text.stems, settings), are_unspaced(text.stems)
-    for hmm in [False] * settings.ibm1_iterations + [True] * settings.hmm_iterations:
-        sweep = Sweep(model, unspaced, hmm)
-        counts, jumps = np.zeros(len(model.pairs), np.int64), np.zeros(model.jumps.shape, np.int64)
-        # Each block reads through the table once, so it should be no smaller.
-        parts = blocks(source, target, max(BLOCK_CELLS, len(model.pairs)))
-        likelihood = np.sum([sweep.count(*block, counts, jumps) for block in parts], 0)
-        perplexities = np.exp(-likelihood / np.maximum([len(target.ids), len(source.ids)], 1)).tolist()
-        model.history.append(Iteration("HMM" if hmm else "IBM 1", *perplexities))
-        model = _maximise(model, counts, jumps)
-    return model
+def align(model: AlignmentModel, bitext: Bitext, threshold: float = 0.5) -> Links:
+    """The links whose mean posterior is above the threshold. Unseen words link by spelling and position.
+
+    Unlike `JOINT.directions`, it leaves alone the function words that have no counterpart.
+    """
+    method = Method(True, float(model.settings.same_spelling), False, float(threshold))
+    return _rejoined(bitext, _run(model, bitext, method, _mean_links, 1))
 
 
-def align(
-    model: AlignmentModel, bitext: Bitext, threshold: float = 0.5, weights: tuple[float, float] = (0.5, 0.5)
-) -> Links:
-    """The links whose mean posterior is above the threshold. Unseen words link by spelling and position."""
-    text = Stemmed.of(bitext, model.stems, model.settings.stem_letters)
-    sweep = Sweep(model, are_unspaced(text.stems), hmm=model.settings.hmm_iterations > 0)
-    found, source_start, target_start = [], 0, 0
-    for source, target in blocks(*cut_long_pairs(text.source, text.target)):
-        means = sweep.posteriors(source, target) @ np.array(weights, np.float32)
-        cells, rows = np.flatnonzero(means > threshold), source.rows
-        row_starts = offsets_of(target.lengths[rows])
-        tokens = np.searchsorted(row_starts, cells, "right") - 1
-        partners = target.offsets[rows[tokens]] + cells - row_starts[tokens]
-        found.append((source_start + tokens, target_start + partners, np.minimum(means[cells], 1)))
-        source_start, target_start = source_start + len(source.ids), target_start + len(target.ids)
-    tokens, partners, posterior = map(np.concatenate, zip(*found, strict=True))
-    pairs = bitext.source.rows[tokens]
-    return Links(
-        np.searchsorted(tokens, bitext.source.offsets),
-        (tokens - bitext.source.offsets[pairs]).astype(np.int32),
-        (partners - bitext.target.offsets[pairs]).astype(np.int32),
-        posterior,
+def translation_probabilities(model: AlignmentModel, words: list[str], source: Ids, target: Ids) -> Floats:
+    """p(target | source) and p(source | target) for pairs of `Folded` ids: shape (2, pairs)."""
+    lexicon, singly = (
+        BackOff(model, prefix_classes(words, model.settings.stem_letters)),
+        np.arange(len(source) + 1),
     )
-
-
-def translation_probabilities(model: AlignmentModel, stems: int, source: Ids, target: Ids) -> Floats:
-    """p(target | source) and p(source | target) for pairs of `Stemmed` ids: shape (2, pairs)."""
-    singly, settings = np.arange(len(source) + 1), model.settings
-    counts = model.counts[model.pairs.slots(Ragged(source, singly), Ragged(target, singly))]
-    counts = counts + settings.same_spelling * (source == target)
-    floors, totals = settings.smoothing * model.frequencies(stems), model.totals(stems)
-    forward = (counts + floors[1, target]) / totals[0, source]
-    return np.stack([forward, (counts + floors[0, source]) / totals[1, target]])
-
-
-def _untrained(source: Ragged, target: Ragged, stems: list[str], settings: JointSettings) -> AlignmentModel:
-    pairs = PairTable.of(source, target, len(stems))
-    occurrences = np.array([np.bincount(side.ids, minlength=len(stems)) for side in (source, target)], float)
-    counts, jumps = np.zeros(len(pairs), np.float32), np.tile(_JUMP_PRIOR, (2, 1))
-    return AlignmentModel(settings, stems, pairs, counts, occurrences, np.zeros_like(occurrences), jumps, [])
-
-
-def _maximise(model: AlignmentModel, counts: Ints, jumps: Ints) -> AlignmentModel:
-    kept = counts > _LEAST_COUNT * ONE_COUNT
-    counts[0], kept[0] = 0, True
-    pairs, links = model.pairs.where(kept), (counts[kept] / ONE_COUNT).astype(np.float32)
-    ends = pairs.partners.rows, pairs.partners.ids
-    linked = np.array([np.bincount(stems, links[1:], len(model.stems)) for stems in ends], float)
-    return replace(model, pairs=pairs, counts=links, linked=linked, jumps=_JUMP_PRIOR + jumps / ONE_COUNT)
+    ratios = lexicon.ratios(Ragged(source, singly), Ragged(target, singly))
+    return np.asarray(ratios.T * [lexicon.frequencies[1, target], lexicon.frequencies[0, source]])
 
 
 class JointFamily:
+    """The `Family` of the default model. Most settings touch every round, so training is one stage."""
+
     def stages(self, settings: JointSettings) -> list[frozenset[str]]:
         return [frozenset(JointSettings.model_fields)]
 
@@ -105,32 +56,92 @@ class JointFamily:
         earlier: AlignmentModel | None,
         threads: int,
     ) -> AlignmentModel:
-        return earlier or train_aligner(bitext, settings)
+        return earlier or train_aligner(bitext, settings, threads)
 
     def history(self, model: AlignmentModel) -> list[Iteration]:
         return model.history
 
     def directions(self, model: AlignmentModel, bitext: Bitext, floor: float, threads: int) -> Directions:
-        return Directions(
-            *(align(model, bitext, *how) for how in ((0.5, (1, 0)), (0.5, (0, 1)), (floor, (0.5, 0.5))))
+        bonus, attach_above = float(model.settings.same_spelling), float(model.settings.attach_above)
+        method = Method(True, bonus, False, float(floor), attach_above)
+        parts = _run(
+            model, bitext, method, lambda f: (_forward_links(f), _reverse_links(f), _mean_links(f)), threads
         )
+        return Directions(*(_rejoined(bitext, list(links)) for links in zip(*parts, strict=True)))
 
     def perplexity(self, model: AlignmentModel, bitext: Bitext, threads: int) -> float:
-        text = Stemmed.of(bitext, model.stems, model.settings.stem_letters)
-        sweep = Sweep(model, are_unspaced(text.stems), hmm=model.settings.hmm_iterations > 0)
-        counts, jumps = np.zeros(len(model.pairs), np.int64), np.zeros(model.jumps.shape, np.int64)
-        total = sum(
-            sweep.count(*block, counts, jumps).sum()
-            for block in blocks(*cut_long_pairs(text.source, text.target))
+        """Without the bonus for like spelling, which is no probability."""
+        parts = _run(
+            model, bitext, Method(True, 0.0, False, 1.0), lambda f: (f.likelihood, f.tokens), threads
         )
-        return float(np.exp(-total / max(len(text.source.ids) + len(text.target.ids), 1)))
+        likelihood, tokens = np.sum(parts, (0, 2))
+        return float(np.exp(-likelihood / max(tokens, 1)))
 
     def lexicon(self, model: AlignmentModel) -> Lexicon:
-        source, target = model.pairs.partners.rows.astype(np.int32), model.pairs.partners.ids
-        forward, reverse = translation_probabilities(model, len(model.stems), source, target)
+        source, target = model.links.partners.rows.astype(np.int32), model.links.partners.ids
+        forward, reverse = translation_probabilities(model, model.words, source, target)
         return Lexicon(
-            model.stems, model.stems, source, target, model.counts[1:].astype(float), forward, reverse
+            model.words, model.words, source, target, model.links.weights.astype(float), forward, reverse
         )
 
 
 JOINT = JointFamily()
+
+
+def _run(
+    model: AlignmentModel, bitext: Bitext, method: Method, keep: Callable[[Found], Result], threads: int
+) -> list[Result]:
+    text = Folded.of(bitext, model.words, model.settings)
+    inference = Inference(model, WordShapes.of(text.words, model.settings), method)
+    return inference.run(*cut_long_pairs(text.source, text.target), keep, threads)
+
+
+def _mean_links(found: Found) -> Links:
+    return _links(found, found.links.partners.rows, found.links.partners.ids, found.links.weights)
+
+
+def _forward_links(found: Found) -> Links:
+    target, source, confidence = _chosen(found.target, found.source)
+    order = np.argsort(source, kind="stable")
+    return _links(found, source[order], target[order], confidence[order])
+
+
+def _reverse_links(found: Found) -> Links:
+    return _links(found, *_chosen(found.source, found.target))
+
+
+def _chosen(side: Side, other: Side) -> tuple[Ints, Ints, Floats32]:
+    """The tokens that chose a word, the tokens that they chose, and how surely."""
+    tokens = np.flatnonzero(side.choices >= 0)
+    partners = np.repeat(other.offsets[:-1], np.diff(side.offsets)) + side.choices
+    return tokens, partners[tokens], side.confidence[tokens]
+
+
+def _links(found: Found, source: Ints, target: Ints | Ids, posterior: Floats32) -> Links:
+    """From the block's tokens, in order."""
+    offsets = np.searchsorted(source, found.source.offsets)
+    source_at, target_at = (
+        (tokens - np.repeat(side.offsets[:-1], np.diff(offsets))).astype(np.int32)
+        for tokens, side in ((source, found.source), (target, found.target))
+    )
+    return Links(offsets, source_at, target_at, np.minimum(posterior, 1))
+
+
+def _rejoined(bitext: Bitext, parts: list[Links]) -> Links:
+    """The blocks' links, with the pieces of long pairs put together again."""
+    links = Links.join(parts)
+    if len(links) == len(bitext):
+        return links
+    pieces = piece_counts(bitext.source, bitext.target)
+    source_shift, target_shift = (
+        np.repeat(cut.offsets[:-1] - np.repeat(side.offsets[:-1], pieces), links.lengths).astype(np.int32)
+        for cut, side in zip(
+            cut_long_pairs(bitext.source, bitext.target), (bitext.source, bitext.target), strict=True
+        )
+    )
+    return Links(
+        links.offsets[offsets_of(pieces)],
+        links.source + source_shift,
+        links.target + target_shift,
+        links.posterior,
+    )

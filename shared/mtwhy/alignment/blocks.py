@@ -1,19 +1,29 @@
 """Cuts parallel text so that the aligner's memory is bounded whatever the corpus or the line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
+from mtwhy.arrays import Ints
 from mtwhy.text.ragged import Ragged, offsets_of
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 PAIR_CELLS = 1600**2
 BLOCK_CELLS = 2**21
 
 
+def piece_counts(source: Ragged, target: Ragged) -> Ints:
+    return np.maximum(np.ceil(np.sqrt(source.lengths * target.lengths / PAIR_CELLS)), 1).astype(np.int64)
+
+
 def cut_long_pairs(source: Ragged, target: Ragged) -> tuple[Ragged, Ragged]:
     """The same tokens, with each pair of over PAIR_CELLS cells cut into equal pieces along its diagonal."""
-    pieces = np.maximum(np.ceil(np.sqrt(source.lengths * target.lengths / PAIR_CELLS)), 1).astype(np.int64)
+    pieces = piece_counts(source, target)
     pairs = np.repeat(np.arange(len(source)), pieces)
     ranks = np.arange(len(pairs)) - offsets_of(pieces)[pairs]
 
@@ -34,3 +44,15 @@ def blocks(source: Ragged, target: Ragged, cells: int = BLOCK_CELLS) -> Iterator
 def _sentences(text: Ragged, start: int, stop: int) -> Ragged:
     offsets = text.offsets[start : stop + 1]
     return Ragged(text.ids[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+    """The results in order. `threads` counts as in joblib, whose own pool is slow to start and to notice."""
+    if threads == 1 or len(items) == 1:
+        return [work(item) for item in items]
+    if threads < 0:
+        from joblib import cpu_count
+
+        threads = max(cpu_count() + 1 + threads, 1)
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, items))

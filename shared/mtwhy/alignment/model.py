@@ -5,70 +5,74 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.alignment.bitext import Bitext
+from mtwhy.alignment.counts import Counts, require_below
 from mtwhy.alignment.family import Iteration
-from mtwhy.alignment.pairs import PairTable
+from mtwhy.alignment.posteriors import JUMPS
 from mtwhy.alignment.stems import fold
 from mtwhy.arrays import Floats, Floats32
 from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.vocabulary import Vocabulary
 
+_WORD_LETTERS = 30
+_LARGEST_COUNT = 1e12
+
 
 @dataclass(frozen=True, eq=False)
 class AlignmentModel:
-    """Arrays with a first axis of 2 hold the source side, then the target side.
+    """Only counts, from which every probability follows.
 
-    Both directions share one table of link counts, and both sides one list of stems:
-
-        p(f | e) = (count(e, f) + same_spelling * [e = f] + smoothing * frequency(f)) / total(e)
+    Both directions share one table of links, and both sides one list of words. Arrays with a first axis of
+    2 hold the source side, then the target side.
     """
 
     settings: JointSettings
-    stems: list[str]
-    pairs: PairTable
-    counts: Floats32
-    """Expected links, by slot of `pairs`."""
+    words: list[str]
+    links: Counts
+    """Expected links between words."""
     occurrences: Floats
-    """Tokens of each stem in the training text: shape (2, stems)."""
-    linked: Floats
-    """`counts` summed by stem: shape (2, stems)."""
-    jumps: Floats
-    """Counts of the jumps over each side's positions: shape (2, WINDOW + 1), the far ones last."""
+    """Tokens of each word in the training text: shape (2, words)."""
+    jumps: Floats32
+    """Jumps away from each word: shape (2, words, JUMPS)."""
     history: list[Iteration]
 
-    def frequencies(self, stems: int) -> Floats:
-        """Add-one relative frequencies, which NULL emits: shape (2, stems), unseen stems included."""
-        seen = np.pad(self.occurrences, ((0, 0), (0, stems - len(self.stems))))
-        return np.asarray((seen + 1) / (self.occurrences.sum(1, keepdims=True) + max(len(self.stems), 1)))
-
-    def totals(self, stems: int) -> Floats:
-        """The denominators of the translation probabilities: shape (2, stems)."""
-        linked = np.pad(self.linked, ((0, 0), (0, stems - len(self.stems))))
-        return linked + self.settings.same_spelling + self.settings.smoothing
+    def __post_init__(self) -> None:
+        words = len(self.words)
+        if self.occurrences.dtype != np.float64 or self.jumps.dtype != np.float32:
+            raise ValueError("the counts have the wrong types")
+        if (self.occurrences.shape, self.jumps.shape) != ((2, words), (2, words, JUMPS)):
+            raise ValueError("the counts have the wrong shapes")
+        if not words == len(self.links.partners) == len(set(self.words)):
+            raise ValueError("every word needs one row of links")
+        require_below(self.links.partners.ids, words)
+        for counts in self.links.weights, self.occurrences, self.jumps:
+            if not 0 <= counts.min(initial=0) <= counts.max(initial=0) < _LARGEST_COUNT:
+                raise ValueError("a count is out of range")
 
 
 @dataclass(frozen=True, eq=False)
-class Stemmed:
-    """A bitext in a model's stem ids. Stems that the model has not seen follow its own."""
+class Folded:
+    """A bitext in a model's word ids. Words that the model has not seen follow its own."""
 
     source: Ragged
     target: Ragged
-    stems: list[str]
+    words: list[str]
 
     @classmethod
-    def of(cls, bitext: Bitext, known: list[str], letters: int) -> "Stemmed":
-        stems = Vocabulary(zip(known, range(len(known)), strict=True))
+    def of(cls, bitext: Bitext, known: list[str], settings: JointSettings) -> "Folded":
+        words = Vocabulary(zip(known, range(len(known)), strict=True))
 
         def recode(text: Ragged, forms: list[str]) -> Ragged:
             used = np.flatnonzero(np.bincount(text.ids))
+            written = [forms[form] for form in used.tolist()]
             table = np.zeros(len(forms), np.int32)
-            table[used] = stems.ids(
-                fold(forms[form], letters) if letters else forms[form] for form in used.tolist()
+            table[used] = words.ids(
+                [fold(form, _WORD_LETTERS) for form in written] if settings.stem_letters else written
             )
             return text.recode(table)
 
-        source, target = (
+        return cls(
             recode(bitext.source, bitext.source_forms),
             recode(bitext.target, bitext.target_forms),
+            words.forms,
         )
-        return cls(source, target, stems.forms)

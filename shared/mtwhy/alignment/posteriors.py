@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtwhy.arrays import Floats32
+from mtwhy.arrays import Floats32, Ids
 from mtwhy.kernel import kernel, kernel_with
 
 REACH = 7
 """Jumps up to this long have a probability of their own."""
-WINDOW = 2 * REACH + 1
+FAR = 2 * REACH + 1
+JUMPS = FAR + 1
+"""The kinds of jump: -REACH..REACH, then FAR."""
 LANES = 8
-SCRATCH_ROWS = 5
 
 vector_kernel = kernel_with(fastmath={"reassoc", "contract"})  # sums vectorise only if they may be reordered
 
@@ -24,10 +25,11 @@ vector_kernel = kernel_with(fastmath={"reassoc", "contract"})  # sums vectorise 
 class Transitions(NamedTuple):
     """How the HMM moves (Vogel, Ney and Tillmann 1996, with the NULL states of Och and Ney 2003)."""
 
-    near: Floats32
-    """Weights of the jumps -REACH..REACH, normalised over those that stay inside the sentence."""
-    far: np.float32
-    """The chance of landing anywhere instead, uniformly."""
+    jumps: Floats32
+    """Shape (words + 1, JUMPS): each jump's chance from each word, and last from the sentence's start.
+
+    Near jumps are normalised over those that stay inside the sentence. A FAR one lands anywhere, uniformly.
+    """
     enter_null: np.float32
     stay_null: np.float32
     """Higher than `enter_null`, because words with no counterpart come in runs."""
@@ -55,82 +57,94 @@ def ibm1_posteriors(emission: Floats32, null: Floats32, states: int, p_null: flo
     return likelihood
 
 
+@kernel
+def scratch_size(longest: int) -> int:
+    """For `hmm_posteriors`, where neither the steps nor the padded states are more than `longest`."""
+    return (6 + 2 * JUMPS) * (longest + JUMPS)
+
+
+@vector_kernel
+def _spread(band: Floats32, window: Floats32, width: int, out: Floats32) -> None:
+    """Multiplies by a band matrix, given as its diagonals: shape (FAR, width)."""
+    for i in range(width):
+        total = np.float32(0)
+        for d in range(FAR):
+            total += band[np.uint64(d * width + i)] * window[np.uint64(i + d)]
+        out[i] = total
+
+
 @vector_kernel
 def hmm_posteriors(
-    emission: Floats32, null: Floats32, states: int, moves: Transitions, scratch: Floats32, out: Floats32
+    emission: Floats32, null: Floats32, words: Ids, moves: Transitions, scratch: Floats32, out: Floats32
 ) -> float:
-    """Like `ibm1_posteriors`, by scaled forward-backward in O(steps * states * WINDOW).
+    """Like `ibm1_posteriors`, by scaled forward-backward in O(steps * states * JUMPS). States are `words`.
 
     The chain starts just before the sentence. A NULL state remembers the position that it was entered from.
-    `scratch` needs SCRATCH_ROWS * (max(steps, padded(states)) + WINDOW) entries.
     """
     zero, one = np.float32(0), np.float32(1)
-    near, far, enter, stay = moves
-    width, steps = padded(states), len(null)
-    size = max(width, steps) + WINDOW
-    for i in range(SCRATCH_ROWS * size):
+    jumps, enter, stay = moves
+    states, steps = len(words), len(null)
+    width = padded(states)
+    size = max(width, steps) + JUMPS
+    for i in range(6 * size + 2 * FAR * width):
         scratch[i] = 0
     # `window` has REACH zeros on either side of `moving`, so that jumps need no test for the edges.
-    window, moving, near_share = scratch, scratch[REACH:], scratch[size:]
-    linked, unlinked, scales = scratch[2 * size :], scratch[3 * size :], scratch[4 * size :]
-    for i in range(states):
-        moving[i] = 1
-    for i in range(states):
-        inside = zero
-        for d in range(WINDOW):
-            inside += near[d] * window[i + d]
-        near_share[i] = (one - far) / inside
-    inside = zero
-    for d in range(REACH + 1, WINDOW):
-        inside += near[d] * window[d - 1]
-    start_share, far_share = (one - far) / inside, far / np.float32(states)
+    window, moving, far_share, near = scratch, scratch[REACH:], scratch[size:], scratch[2 * size :]
+    linked, unlinked, scales = scratch[3 * size :], scratch[4 * size :], scratch[5 * size :]
+    # The near jumps, by where they start and by where they end.
+    out_of, into = scratch[6 * size :], scratch[6 * size + FAR * width :]
+    for start in range(-1, states):
+        word = np.uint64(words[start] if start >= 0 else len(jumps) - 1)
+        low, high, inside = max(0, REACH - start), min(FAR, REACH + states - start), zero
+        for d in range(low, high):
+            inside += jumps[word, np.uint64(d)]
+        share = (one - jumps[word, FAR]) / inside
+        for d in range(low, high):
+            chance = jumps[word, np.uint64(d)] * share
+            into[np.uint64((2 * REACH - d) * width + start + d - REACH)] = chance
+            if start >= 0:
+                out_of[np.uint64(d * width + start)] = chance
+        if start >= 0:
+            far_share[start] = jumps[word, FAR] / np.float32(states)
 
-    likelihood, scale, unstarted, previous = 0.0, one, one, linked
+    likelihood, scale, unstarted = 0.0, one, one
     for step in range(steps):
-        emitted, forward = emission[step * width :], out[step * width :]
-        waits = stay if step else enter
-        leaving = unstarted * scale * (one - waits)
-        window[REACH - 1] = leaving * start_share
-        from_null = null[step]
+        row, waits, from_null = step * width, stay if step else enter, null[step]
+        window[REACH - 1] = unstarted * scale * (one - waits)
+        far = window[REACH - 1] * jumps[len(jumps) - 1, FAR] / np.float32(states)
         unstarted = unstarted * scale * waits * from_null if unstarted > 1e-25 else zero
         total = unstarted
         for i in range(width):
-            on_word, on_null = previous[i] * scale, unlinked[i] * scale
+            on_word, on_null = linked[i] * scale, unlinked[i] * scale
             resting = enter * on_word + stay * on_null
             mass = on_word + on_null - resting
-            moving[i] = mass * near_share[i]
+            moving[i] = mass
             unlinked[i] = resting * from_null
-            leaving += mass
+            far += mass * far_share[i]
             total += resting * from_null
+        _spread(into, window, width, near)
         for i in range(width):
-            arriving = leaving * far_share
-            for d in range(WINDOW):
-                arriving += near[WINDOW - 1 - d] * window[i + d]
-            arriving *= emitted[i]
-            forward[i] = arriving
+            arriving = (near[i] + far) * emission[np.uint64(row + i)]
+            out[np.uint64(row + i)] = linked[i] = arriving
             total += arriving
         scales[step] = scale = one / total
         likelihood += math.log(total)
-        previous = forward
 
     window[REACH - 1] = 0
     for i in range(width):
         linked[i] = unlinked[i] = 1
     for step in range(steps - 1, -1, -1):
-        emitted, posterior = emission[step * width :], out[step * width :]
-        scale, total = scales[step], zero
+        row, scale, total = step * width, scales[step], zero
         for i in range(width):
             backward = linked[i] * scale
-            posterior[i] *= backward
-            backward *= emitted[i]
+            out[np.uint64(row + i)] *= backward
+            backward *= emission[np.uint64(row + i)]
             moving[i] = backward
             total += backward
         from_null = null[step] * scale
+        _spread(out_of, window, width, near)
         for i in range(width):
-            jumping = zero
-            for d in range(WINDOW):
-                jumping += near[d] * window[i + d]
-            jumping = jumping * near_share[i] + total * far_share
+            jumping = near[i] + total * far_share[i]
             resting = unlinked[i] * from_null
             linked[i] = (one - enter) * jumping + enter * resting
             unlinked[i] = (one - stay) * jumping + stay * resting

@@ -1,91 +1,69 @@
-"""One pass over a block of sentence pairs: both directions' posteriors, turned into counts or links."""
+"""One pass over a block of sentence pairs: both directions' posteriors, turned into links."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from mtwhy.alignment.model import AlignmentModel
+from mtwhy.alignment.cognates import favour_cognates
 from mtwhy.alignment.posteriors import (
-    REACH,
-    SCRATCH_ROWS,
-    WINDOW,
     Transitions,
     hmm_posteriors,
     ibm1_posteriors,
     padded,
+    scratch_size,
     vector_kernel,
 )
-from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
+from mtwhy.arrays import Bools, Bytes, Floats, Floats32, Ids, Ints
 from mtwhy.kernel import kernel
-from mtwhy.text.ragged import Ragged
 
-ONE_COUNT = 2**24
-"""Counts are summed as integers, so that the order of the sum, and so threading, cannot change them."""
-_NEGLIGIBLE = 0.002
 _LINKED_SHARE = 0.8  # of the shorter sentence
+_IBM1_NULL = 0.1
+_ATTACHED = 0.8  # of the posterior of the link that is shared
 
 
 class Side(NamedTuple):
-    """One language's half of a block, with the parameters of its tokens."""
+    """One language's half of a block, its words' parameters, and room for what the sweep finds."""
 
-    stems: Ids
+    words: Ids
     offsets: Ints
-    frequency: Floats32
-    inverse_total: Floats32
+    null: Floats32
+    """By token: its emission from NULL."""
     unspaced: Bools
+    """By token."""
+    leaning: Bools
+    """By token: whether, if left unlinked, it takes the next token's links."""
     moves: Transitions
+    choices: Ids
+    """By token: the position likeliest to have emitted it. Stays -1 if that is NULL."""
+    confidence: Floats32
+    """By token: the mean posterior of that choice."""
 
 
-class Lexicon(NamedTuple):
-    slots: Ids
-    counts: Floats32
-    same_spelling: np.float32
-    smoothing: np.float32
-
-
-class Sweep:
-    """A model's parameters, ready to be run over blocks of a text whose stems are marked by `unspaced`."""
-
-    def __init__(self, model: AlignmentModel, unspaced: Bools, hmm: bool) -> None:
-        self.model, self.unspaced, self.hmm = model, unspaced, hmm
-        self.frequencies = model.frequencies(len(unspaced)).astype(np.float32)
-        self.inverse_totals = (1 / model.totals(len(unspaced))).astype(np.float32)
-
-    def count(self, source: Ragged, target: Ragged, counts: Ints, jumps: Ints) -> Floats:
-        """Adds expected links (by slot) and jumps, in ONE_COUNTs. Returns both directions' log-likelihood."""
-        if counts.shape != self.model.counts.shape or jumps.shape != self.model.jumps.shape:
-            raise ValueError("counts and jumps must have the shapes of the model's")
-        return self._run(source, target, counts, jumps, np.empty(0, np.float32))
-
-    def posteriors(self, source: Ragged, target: Ragged) -> Floats32:
-        """Both directions, for each cell in the order of `PairTable.slots`."""
-        means = np.empty(2 * source.lengths @ target.lengths, np.float32)
-        self._run(source, target, np.empty(0, np.int64), np.empty((2, 0), np.int64), means)
-        return means.reshape(-1, 2)
-
-    def _run(self, source: Ragged, target: Ragged, counts: Ints, jumps: Ints, means: Floats32) -> Floats:
-        model, settings = self.model, self.model.settings
-        priors = np.float32(settings.same_spelling), np.float32(settings.smoothing)
-        lexicon = Lexicon(model.pairs.slots(source, target), model.counts, *priors)
-        return _sweep(self._side(source, 0), self._side(target, 1), lexicon, self.hmm, counts, jumps, means)
-
-    def _side(self, text: Ragged, side: int) -> Side:
-        parameters = (table[text.ids] for table in (self.frequencies[side], self.inverse_totals[side]))
-        frequency, inverse_total = parameters
-        moves = self._transitions(self.model.jumps[side])
-        return Side(text.ids, text.offsets, frequency, inverse_total, self.unspaced[text.ids], moves)
-
-    def _transitions(self, jumps: Floats) -> Transitions:
-        shares, settings = (jumps / jumps.sum()).astype(np.float32), self.model.settings
-        nulls = np.float32(settings.enter_null), np.float32(settings.stay_null)
-        return Transitions(shares[:-1], shares[-1], *nulls)
+class Method(NamedTuple):
+    hmm: bool
+    cognate_bonus: float
+    agreement: bool
+    """A link weighs the product of its posteriors (Liang, Taskar and Klein 2006), or else their mean."""
+    floor: float
+    """Links must weigh more than this."""
+    attach_above: float = 1.0
 
 
 @kernel
-def _sweep(
-    source: Side, target: Side, lexicon: Lexicon, hmm: bool, counts: Ints, jumps: Ints, means: Floats32
+def sweep(
+    source: Side,
+    target: Side,
+    ratios: Floats32,
+    spelt: Bytes,
+    method: Method,
+    lengths: Ints,
+    partners: Ids,
+    weights: Floats32,
 ) -> Floats:
-    """Fills `means`, or adds to `counts` and `jumps` if they are not empty."""
+    """Lists each source token's links to target tokens. Returns the two directions' log-likelihoods.
+
+    `partners` and `weights` need an entry for each cell. The HMM's likelihood is true only without a bonus.
+    """
     largest = longest = 0
     for s in range(len(source.offsets) - 1):
         rows = padded(source.offsets[s + 1] - source.offsets[s])
@@ -94,66 +72,113 @@ def _sweep(
     # `forward` generates the target, and is (target, source); `reverse` is (source, target).
     forward, forward_emission = np.empty(largest, np.float32), np.empty(largest, np.float32)
     reverse, reverse_emission = np.empty(largest, np.float32), np.empty(largest, np.float32)
-    scratch = np.empty(SCRATCH_ROWS * (longest + WINDOW), np.float32)
-    likelihood, cell = np.zeros(2), np.int64(0)
+    scratch, places = np.empty(scratch_size(longest), np.float32), np.zeros(256, np.int64)
+    likelihood, cell, found = np.zeros(2), np.int64(0), np.int64(0)
     for s in range(len(source.offsets) - 1):
-        first_row, first_column = source.offsets[s], target.offsets[s]
-        rows, columns = source.offsets[s + 1] - first_row, target.offsets[s + 1] - first_column
+        top, bottom, left, right = (
+            source.offsets[s],
+            source.offsets[s + 1],
+            target.offsets[s],
+            target.offsets[s + 1],
+        )
+        rows, columns = bottom - top, right - left
         if rows == 0 or columns == 0:
             continue
-        slots = lexicon.slots[cell:]
-        _emit(source, target, s, slots, lexicon, forward_emission, reverse_emission)
-        source_null = source.frequency[first_row : first_row + rows]
-        target_null = target.frequency[first_column : first_column + columns]
-        if hmm:
+        source_words, target_words = source.words[top:bottom], target.words[left:right]
+        source_null, target_null = source.null[top:bottom], target.null[left:right]
+        _lay_out(ratios[2 * cell :], rows, columns, forward_emission, reverse_emission)
+        cell += rows * columns
+        if not method.hmm:
+            likelihood[0] += ibm1_posteriors(forward_emission, target_null, rows, _IBM1_NULL, forward)
+            likelihood[1] += ibm1_posteriors(reverse_emission, source_null, columns, _IBM1_NULL, reverse)
+        if method.cognate_bonus:
+            favour_cognates(
+                source_words,
+                target_words,
+                spelt,
+                method.cognate_bonus,
+                places,
+                forward_emission,
+                reverse_emission,
+            )
+        if method.hmm:
             likelihood[0] += hmm_posteriors(
-                forward_emission, target_null, rows, source.moves, scratch, forward
+                forward_emission, target_null, source_words, source.moves, scratch, forward
             )
             likelihood[1] += hmm_posteriors(
-                reverse_emission, source_null, columns, target.moves, scratch, reverse
+                reverse_emission, source_null, target_words, target.moves, scratch, reverse
             )
-            _join_characters(target.unspaced[first_column : first_column + columns], rows, forward, reverse)
-            _join_characters(source.unspaced[first_row : first_row + rows], columns, reverse, forward)
+            _choose(forward, reverse, rows, target.choices[left:right], target.confidence[left:right])
+            _choose(reverse, forward, columns, source.choices[top:bottom], source.confidence[top:bottom])
+            _join_characters(target.unspaced[left:right], rows, forward, reverse)
+            _join_characters(source.unspaced[top:bottom], columns, reverse, forward)
+            _attach(target.leaning[left:right], rows, forward, reverse)
+            _attach(source.leaning[top:bottom], columns, reverse, forward)
         else:
-            p_null = float(source.moves.enter_null)
-            likelihood[0] += ibm1_posteriors(forward_emission, target_null, rows, p_null, forward)
-            likelihood[1] += ibm1_posteriors(reverse_emission, source_null, columns, p_null, reverse)
-        if len(counts) == 0:
-            _average(forward, reverse, rows, columns, means[2 * cell :])
-        elif hmm:
-            _count_agreement(forward, reverse, rows, columns, slots, counts, jumps)
-        else:
-            _count_all(forward, reverse, rows, columns, slots, counts)
-        cell += rows * columns
+            ibm1_posteriors(forward_emission, target_null, rows, _IBM1_NULL, forward)
+            ibm1_posteriors(reverse_emission, source_null, columns, _IBM1_NULL, reverse)
+        found += _list_links(
+            forward, reverse, left, columns, method, lengths[top:bottom], partners[found:], weights[found:]
+        )
     return likelihood
 
 
-@vector_kernel
-def _emit(
-    source: Side, target: Side, s: int, slots: Ids, lexicon: Lexicon, forward: Floats32, reverse: Floats32
-) -> None:
-    """Fills both directions' grids with the translation probabilities of pair `s`."""
-    first_row, first = source.offsets[s], target.offsets[s]
-    rows, columns = source.offsets[s + 1] - first_row, target.offsets[s + 1] - first
-    stems, frequency, inverse_total = (
-        target.stems[first:],
-        target.frequency[first:],
-        target.inverse_total[first:],
-    )
+@kernel
+def _lay_out(ratios: Floats32, rows: int, columns: int, forward: Floats32, reverse: Floats32) -> None:
     height, width = padded(rows), padded(columns)
-    counts, same_spelling, smoothing = lexicon.counts, lexicon.same_spelling, lexicon.smoothing
     for cell in range(height * columns):
         forward[cell] = 0
     for cell in range(rows * width):
         reverse[cell] = 0
     for i in range(rows):
-        stem, inverse = source.stems[first_row + i], source.inverse_total[first_row + i]
-        floor = smoothing * source.frequency[first_row + i]
-        row_slots, row = slots[i * columns :], reverse[i * width :]
         for j in range(columns):
-            count = counts[np.uint32(row_slots[j])] + (same_spelling if stems[j] == stem else np.float32(0))
-            row[j] = (count + floor) * inverse_total[j]
-            forward[np.uint64(j * height + i)] = (count + smoothing * frequency[j]) * inverse
+            forward[np.uint64(j * height + i)] = ratios[np.uint64(2 * (i * columns + j))]
+            reverse[np.uint64(i * width + j)] = ratios[np.uint64(2 * (i * columns + j) + 1)]
+
+
+@vector_kernel
+def _choose(own: Floats32, other: Floats32, states: int, choices: Ids, confidence: Floats32) -> None:
+    width, height = padded(states), padded(len(choices))
+    for step in range(len(choices)):
+        best, choice, total = np.float32(0), 0, np.float32(0)
+        for i in range(states):
+            posterior = own[np.uint64(step * width + i)]
+            total += posterior
+            choice = i if posterior > best else choice
+            best = max(best, posterior)
+        if best > 1 - total:
+            choices[step], confidence[step] = choice, (best + other[choice * height + step]) / 2
+
+
+@kernel
+def _list_links(
+    forward: Floats32,
+    reverse: Floats32,
+    left: int,
+    columns: int,
+    method: Method,
+    lengths: Ints,
+    partners: Ids,
+    weights: Floats32,
+) -> int:
+    rows, found = len(lengths), 0
+    height, width = padded(rows), padded(columns)
+    scale = 1.0
+    if not method.hmm:  # Model 1's posteriors are so flat that their product would all but vanish
+        total = 1e-30
+        for i in range(rows):
+            for j in range(columns):
+                total += forward[np.uint64(j * height + i)] * reverse[np.uint64(i * width + j)]
+        scale = min(rows, columns) * _LINKED_SHARE / total
+    for i in range(rows):
+        before = found
+        for j in range(columns):
+            one, two = forward[np.uint64(j * height + i)], reverse[np.uint64(i * width + j)]
+            weight = one * two * np.float32(scale) if method.agreement else (one + two) * np.float32(0.5)
+            partners[np.uint64(found)], weights[np.uint64(found)] = left + j, weight
+            found += weight > method.floor
+        lengths[i] = found - before
+    return found
 
 
 @kernel
@@ -175,63 +200,15 @@ def _join_characters(unspaced: Bools, words: int, choice: Floats32, chosen: Floa
 
 
 @kernel
-def _average(forward: Floats32, reverse: Floats32, rows: int, columns: int, means: Floats32) -> None:
-    height, width = padded(rows), padded(columns)
-    for i in range(rows):
-        row, mean = reverse[i * width :], means[2 * i * columns :]
-        for j in range(columns):
-            mean[2 * j], mean[2 * j + 1] = forward[np.uint64(j * height + i)], row[j]
-
-
-@vector_kernel
-def _count_all(
-    forward: Floats32, reverse: Floats32, rows: int, columns: int, slots: Ids, counts: Ints
-) -> None:
-    """Counts the product of the posteriors, scaled up: Model 1's are so flat that it would all but vanish."""
-    height, width = padded(rows), padded(columns)
-    total = np.float32(0)
-    for i in range(rows):
-        row = reverse[i * width :]
-        for j in range(columns):
-            row[j] *= forward[np.uint64(j * height + i)]
-            total += row[j]
-    scale = np.float32(ONE_COUNT * min(rows, columns) * _LINKED_SHARE / total)
-    for i in range(rows):
-        row, row_slots = reverse[i * width :], slots[i * columns :]
-        for j in range(columns):
-            counts[np.uint32(row_slots[j])] += int(row[j] * scale)
-
-
-@kernel
-def _count_agreement(
-    forward: Floats32, reverse: Floats32, rows: int, columns: int, slots: Ids, counts: Ints, jumps: Ints
-) -> None:
-    """Counts the product of the posteriors (Liang, Taskar and Klein 2006), and jumps between sure links."""
-    height, width = padded(rows), padded(columns)
-    source_of = np.zeros(columns, np.int64)  # positions from 1
-    last = -1
-    for i in range(rows):
-        row = reverse[i * width :]
-        best, partner = 0.0, -1
-        for j in range(columns):
-            if row[j] > _NEGLIGIBLE:
-                agreed = forward[j * height + i] * row[j]
-                counts[slots[i * columns + j]] += int(agreed * ONE_COUNT)
-                if agreed > 0.25:
-                    source_of[j] = i + 1
-                    if agreed > best:
-                        best, partner = agreed, j
-        if partner >= 0:
-            jumps[1, _jump_class(partner - last)] += ONE_COUNT
-            last = partner
-    last = 0
-    for j in range(columns):
-        partner = source_of[j]
-        if partner:
-            jumps[0, _jump_class(partner - last)] += ONE_COUNT
-            last = partner
-
-
-@kernel
-def _jump_class(jump: int) -> int:
-    return jump + REACH if abs(jump) <= REACH else WINDOW
+def _attach(leaning: Bools, words: int, choice: Floats32, chosen: Floats32) -> None:
+    """Gives each leaning token that has no likely link those of the next. Shapes are as above."""
+    height, width = padded(words), padded(len(leaning))
+    for j in range(len(leaning) - 1):
+        if leaning[j]:
+            likeliest = np.float32(0)
+            for i in range(words):
+                likeliest = max(likeliest, choice[j * height + i] + chosen[i * width + j])
+            if likeliest <= 1:
+                for i in range(words):
+                    choice[j * height + i] = _ATTACHED * choice[(j + 1) * height + i]
+                    chosen[i * width + j] = _ATTACHED * chosen[i * width + j + 1]

@@ -12,7 +12,7 @@ from mtwhy.alignment.aligner import translation_probabilities
 from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.geometry import AlignedText, Shapes
 from mtwhy.alignment.links import Links
-from mtwhy.alignment.model import AlignmentModel, Stemmed
+from mtwhy.alignment.model import AlignmentModel, Folded
 from mtwhy.arrays import Bools, Floats, Ints
 from mtwhy.phrases.extract import PhrasePairs, extract_tuples
 from mtwhy.phrases.table import PhraseTable, build_table
@@ -31,7 +31,7 @@ class Evidence:
         self.model, self.bitext, self.subdocuments = model, bitext, subdocuments
         self.count = int(subdocuments.max(initial=-1)) + 1
         self.aligned = AlignedText(bitext, links)
-        self.stemmed = Stemmed.of(bitext, model.stems, model.settings.stem_letters)
+        self.folded = Folded.of(bitext, model.words, model.settings)
         self.source_rows, self.target_rows = bitext.source.rows, bitext.target.rows
 
     def total(self, values: NDArray[Any], segments: Ints | None = None) -> Floats:
@@ -59,9 +59,9 @@ class Evidence:
     @cached_property
     def link_costs(self) -> Floats:
         """-log p(target | source) and -log p(source | target) in the pooled lexicon: shape (2, links)."""
-        text, links = self.stemmed, self.aligned
+        text, links = self.folded, self.aligned
         words = text.source.ids[links.source], text.target.ids[links.target]
-        return -np.log(translation_probabilities(self.model, len(text.stems), *words))
+        return -np.log(translation_probabilities(self.model, text.words, *words))
 
     @cached_property
     def tuples(self) -> PhrasePairs:

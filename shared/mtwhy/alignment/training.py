@@ -1,0 +1,88 @@
+"""Trains the default model: IBM Model 1, then an HMM, both directions together."""
+
+from dataclasses import replace
+from threading import Lock
+
+import numpy as np
+
+from mtwhy.alignment.bitext import Bitext
+from mtwhy.alignment.blocks import cut_long_pairs
+from mtwhy.alignment.counts import Counts
+from mtwhy.alignment.family import Iteration
+from mtwhy.alignment.inference import Found, Inference, WordShapes
+from mtwhy.alignment.model import AlignmentModel, Folded
+from mtwhy.alignment.posteriors import JUMPS
+from mtwhy.alignment.sweep import Method
+from mtwhy.arrays import Floats, Ints
+from mtwhy.specs.joint import JointSettings
+from mtwhy.text.ragged import Ragged
+
+# Model 1 links nearly every two words of a pair, so the first rounds see a sample of about this many cells.
+_SAMPLE_CELLS = 2**21
+_WHOLE_ROUNDS = 2
+_IBM1_FLOOR, _HMM_FLOOR = 0.0005, 0.001
+
+
+def train_aligner(bitext: Bitext, settings: JointSettings | None = None, threads: int = 1) -> AlignmentModel:
+    settings = settings or JointSettings()
+    text = Folded.of(bitext, [], settings)
+    whole = cut_long_pairs(text.source, text.target)
+    sample, words = _sample(*whole), len(text.words)
+    shapes, jumps = WordShapes.of(text.words, settings), np.zeros((2, words, JUMPS), np.float32)
+    model = AlignmentModel(settings, text.words, Counts.empty(words), _occurrences(sample, words), jumps, [])
+
+    for _ in range(settings.ibm1_iterations):
+        method = Method(False, float(settings.same_spelling), True, _IBM1_FLOOR)
+        model = _iterate(model, shapes, method, sample, threads)
+    for remaining in range(settings.hmm_iterations, 0, -1):
+        pairs = sample if remaining > _WHOLE_ROUNDS else whole
+        model = _iterate(model, shapes, Method(True, 0.0, True, _HMM_FLOOR), pairs, threads)
+    return model
+
+
+def _sample(source: Ragged, target: Ragged) -> tuple[Ragged, Ragged]:
+    """Evenly spaced pairs with no empty side."""
+    cells = source.lengths * target.lengths
+    usable = np.flatnonzero(cells)
+    count = min(len(usable), -(-len(usable) * _SAMPLE_CELLS // max(int(cells.sum()), 1)))
+    rows = usable[np.arange(count) * len(usable) // max(count, 1)]
+    return source.take(rows), target.take(rows)
+
+
+def _occurrences(pairs: tuple[Ragged, Ragged], words: int) -> Floats:
+    return np.array([np.bincount(side.ids, minlength=words) for side in pairs], float)
+
+
+def _iterate(
+    model: AlignmentModel,
+    shapes: WordShapes,
+    method: Method,
+    pairs: tuple[Ragged, Ragged],
+    threads: int,
+) -> AlignmentModel:
+    """One round of EM."""
+    words = len(model.words)
+    jumps, adding = np.zeros_like(model.jumps), Lock()
+
+    def count(found: Found) -> tuple[Counts, tuple[Floats, Ints]]:
+        with adding:  # whole numbers, so the order does not matter
+            found.add_jumps(jumps)
+        return found.links.merged(found.source.words, found.target.words, words), (
+            found.likelihood,
+            found.tokens,
+        )
+
+    tables, fits = zip(*Inference(model, shapes, method).run(*pairs, count, threads), strict=True)
+    each = np.arange(words, dtype=np.int32)
+    links = Counts.stack(tables).merged(np.tile(each, len(tables)), each, words)
+    likelihood, tokens = np.sum(fits, 0)
+    iteration = Iteration(
+        "HMM" if method.hmm else "IBM 1", *np.exp(-likelihood / np.maximum(tokens, 1)).tolist()
+    )
+    return replace(
+        model,
+        links=links,
+        occurrences=_occurrences(pairs, words),
+        jumps=jumps,
+        history=[*model.history, iteration],
+    )
