@@ -32,7 +32,10 @@ class _Versioned(msgspec.Struct):
 
 def job_id(job: str, spec: Spec) -> str:
     """The same submission has the same id, and so is one computation."""
-    text = json.dumps([code_fingerprint(), job, spec.model_dump(mode="json")], sort_keys=True)
+    # Which options were set matters too: those outrank a settings file.
+    text = json.dumps(
+        [code_fingerprint(), job, spec.model_dump(mode="json", exclude_unset=True)], sort_keys=True
+    )
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
