@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.arrays import Bools, Ids, Ints
+from mtwhy.alignment.counts import grouped, require_below
+from mtwhy.arrays import Ids, Ints
 from mtwhy.kernel import kernel
 from mtwhy.text.ragged import Ragged, offsets_of
 
@@ -35,10 +36,6 @@ class PairTable:
         """The number of slots."""
         return len(self.partners.ids) + 1
 
-    def where(self, kept: Bools) -> "PairTable":
-        """The table with only these slots, of which slot 0 must be one."""
-        return PairTable(Ragged(self.partners.ids[kept[1:]], offsets_of(kept[1:])[self.partners.offsets]))
-
     def slots(self, source: Ragged, target: Ragged) -> Ids:
         """Each pair's grid of shape (source words, target words), flattened and laid end to end."""
         known = len(self.partners)
@@ -62,19 +59,8 @@ def _occurrences(source: Ragged, target: Ragged, words: int) -> tuple[Ints, Ints
     """Source tokens grouped by word, and where each word's group starts."""
     if len(source) != len(target):
         raise ValueError(f"{len(source)} source sentences but {len(target)} target sentences")
-    if any(side.ids.min(initial=0) < 0 or side.ids.max(initial=-1) >= words for side in (source, target)):
-        raise ValueError(f"ids must lie between 0 and {words}")
-    starts = offsets_of(np.bincount(source.ids, minlength=words))
-    return _group(source.ids, starts[:-1].copy()), starts
-
-
-@kernel
-def _group(ids: Ids, cursors: Ints) -> Ints:
-    tokens = np.empty(len(ids), np.int64)
-    for token in range(len(ids)):
-        tokens[cursors[ids[token]]] = token
-        cursors[ids[token]] += 1
-    return tokens
+    require_below(target.ids, words)
+    return grouped(source.ids, words)
 
 
 @kernel
