@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import shutil
 from pathlib import Path
@@ -39,3 +40,9 @@ def empty_store(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MTWHY_STORE", str(store))
     monkeypatch.delenv("MTWHY_SERVER", raising=False)
     return store
+
+
+@pytest.fixture(scope="session")
+def spacy_models():
+    names = ("spacy", "en_core_web_sm", "de_core_news_sm", "es_core_news_md")
+    require(all(map(importlib.util.find_spec, names)), f"spaCy with the models {', '.join(names[1:])}")

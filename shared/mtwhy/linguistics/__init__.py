@@ -1,0 +1,1 @@
+"""Tags, verb phrases, trees, parsing and names."""

@@ -1,0 +1,74 @@
+"""Tags and names from spaCy."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from mtwhy.errors import InputError
+from mtwhy.linguistics.tokens import Sentence, Token
+
+_TAGGING = (
+    "tok2vec",
+    "transformer",
+    "tagger",
+    "morphologizer",
+    "attribute_ruler",
+    "lemmatizer",
+    "trainable_lemmatizer",
+)
+_RECOGNISING = ("tok2vec", "transformer", "ner")
+_one_at_a_time = threading.Lock()  # a pipeline adds to its vocabulary as it runs
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """An installed spaCy model. Its versions are here so that a task's key holds them."""
+
+    model: str
+    versions: str
+
+    @classmethod
+    def find(cls, model: str) -> "Tagger":
+        try:
+            return cls(model, f"{version('spacy')} {version(model)}")
+        except PackageNotFoundError:
+            raise InputError(
+                f"This needs spaCy and its model {model}. In the clone, run: pip install '.[spacy]' && python -m spacy download {model}"
+            ) from None
+
+    def annotate(self, segments: Sequence[str | list[str]], entities: bool = False) -> list[Sentence]:
+        """Raw strings are tokenised, and lists of words keep their tokens. Gives tags, or else `entities`."""
+        from spacy.tokens import Doc
+
+        if Tagger.find(self.model) != self:
+            raise InputError(
+                f"The machines differ in their versions of spaCy or {self.model}. Install the same on all."
+            )
+        with _one_at_a_time:
+            pipeline = _load(self.model, entities)
+            texts = (
+                segment if isinstance(segment, str) else Doc(pipeline.vocab, words=segment)
+                for segment in segments
+            )
+            return [[_token(token) for token in text] for text in pipeline.pipe(texts, batch_size=128)]
+
+
+@cache
+def _load(model: str, entities: bool) -> Any:
+    import spacy
+
+    pipeline = spacy.load(model, exclude=["parser", "senter"])
+    pipeline.select_pipes(
+        enable=[name for name in pipeline.pipe_names if name in (_RECOGNISING if entities else _TAGGING)]
+    )
+    return pipeline
+
+
+def _token(token: Any) -> Token:
+    entity = f"{token.ent_iob_}-{token.ent_type_}" if token.ent_type_ else ""
+    return Token(
+        token.text, token.lemma_ or token.text, token.pos_, str(token.morph), bool(token.whitespace_), entity
+    )
