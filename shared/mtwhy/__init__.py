@@ -1,6 +1,17 @@
 """Why a machine-translation system scores as it does, and what to fix."""
 
-from mtwhy.api import align, explain, run, save, score, tune
+from mtwhy.api import align, explain, run, save, score, trees_distance, trees_select, tune
 from mtwhy.errors import InputError, MtwhyError
 
-__all__ = ["InputError", "MtwhyError", "align", "explain", "run", "save", "score", "tune"]
+__all__ = [
+    "InputError",
+    "MtwhyError",
+    "align",
+    "explain",
+    "run",
+    "save",
+    "score",
+    "trees_distance",
+    "trees_select",
+    "tune",
+]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from mtwhy.errors import MtwhyError
-from mtwhy.inputs import PathLike, Text, Texts, input_paths, resolve_inputs
+from mtwhy.inputs import Model, PathLike, Text, Texts, input_paths, resolve_inputs
 from mtwhy.outputs import Destinations, protect_inputs, take_destinations, write_outputs
 from mtwhy.results.base import JobResult
 from mtwhy.specs.catalog import find_kind
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mtwhy.results.align import Alignment
     from mtwhy.results.explain import Explanation
     from mtwhy.results.score import Scores
+    from mtwhy.results.tree_selection import Selection, TreeDistances
     from mtwhy.results.tune import Tuning
     from mtwhy.runtime.runner import Progress
 
@@ -41,6 +42,16 @@ def align(source: Text, target: Text | None = None, **options: Any) -> "Alignmen
 def tune(source: Text, target: Text | None = None, **options: Any) -> "Tuning":
     """Tunes the aligner's settings for a text. With `output=`, writes settings.json and a report there."""
     return cast("Tuning", run("tune", source=source, target=target, **options))
+
+
+def trees_distance(first: Text, second: Text, **options: Any) -> "TreeDistances":
+    """The edit distance between each pair of bracketed trees."""
+    return cast("TreeDistances", run("trees distance", first=first, second=second, **options))
+
+
+def trees_select(grammar: Model, candidates: Text, **options: Any) -> "Selection":
+    """Chooses among each sentence's candidate trees the one nearest to the grammar's parse."""
+    return cast("Selection", run("trees select", grammar=grammar, candidates=candidates, **options))
 
 
 def run(
