@@ -26,18 +26,26 @@ def program(name: str) -> Path:
     return Path(sys.executable).with_name(name)
 
 
+# A process inherits its parent's peak memory, so a small one in between starts the command.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
+_, status, usage = os.wait4(child, 0)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
 def command_cost(command: Sequence[object], **environment: str) -> Cost:
     """Runs a command with an empty store, and measures it with its children."""
-    with tempfile.TemporaryDirectory() as store, tempfile.TemporaryFile() as log:
-        started = time.perf_counter()
+    with tempfile.TemporaryDirectory() as store:
         variables = {**os.environ, "MTWHY_STORE": store, **environment}
-        process = subprocess.Popen([str(word) for word in command], env=variables, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - started
-        if status:
-            log.seek(0)
-            raise RuntimeError(f"{command[0]} failed:\n{log.read().decode()[-2000:]}")
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+        words = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+        ran = subprocess.run(words, env=variables, capture_output=True, check=False)
+    if ran.returncode:
+        raise RuntimeError(f"{command[0]} failed:\n{ran.stderr.decode()[-2000:]}")
+    return Cost(*map(float, ran.stdout.split()))
 
 
 def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:

@@ -22,11 +22,12 @@ from mtwhy.specs.align import BitextOptions
 from mtwhy.specs.aligner import AlignerChoice, AlignerOptions
 from mtwhy.specs.base import Input
 from mtwhy.specs.kinds import describe_invalid
+from mtwhy.text.characters import split_at_spaces
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.words import WordSplitter
 
 SETTINGS_VERSION = 1
-_LINES_AT_ONCE = 10_000
+_LINES_AT_ONCE = 50_000
 _HAS_TEXT = re.compile(r"[^\d\s?pP-].*(\t|\|\|\|)")
 
 
@@ -66,9 +67,8 @@ class _Coder:
     def _part(self, splitter: WordSplitter, lines: Sequence[str]) -> Ragged:
         if self.tokenize:
             return splitter.split(lines).text
-        # Not str.split, which would also part tokens at a no-break space and so shift every later link.
-        tokens = [list(filter(None, line.replace("\t", " ").split(" "))) for line in lines]
-        return splitter.vocabulary.code(tokens)
+        text, forms = split_at_spaces(lines)
+        return text.recode(splitter.vocabulary.ids(forms))
 
 
 def read_parallel(source: Input, target: Input | None, store: Store) -> list[list[str]]:

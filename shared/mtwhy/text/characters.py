@@ -30,6 +30,14 @@ def split_chunks(characters: Ragged, split_han: bool = False) -> tuple[Ragged, l
     return Ragged(ids, offsets), spelling.tobytes().decode("utf-32-le", "surrogatepass").split()
 
 
+def split_at_spaces(segments: Sequence[str]) -> tuple[Ragged, list[str]]:
+    """As `split_chunks`, but only a space or a tab parts words: a no-break space stays inside one."""
+    characters, roles = code_points(segments), np.zeros(CODE_POINTS, np.uint8)
+    roles[[ord(" "), ord("\t")]] = _SPACE
+    ids, offsets, spelling = _split_chunks(characters.ids, characters.offsets, roles)
+    return Ragged(ids, offsets), spelling.tobytes().decode("utf-32-le").split(" ")[:-1]
+
+
 @cache
 def _roles(split_han: bool) -> Bytes:
     roles = np.zeros(CODE_POINTS, np.uint8)
