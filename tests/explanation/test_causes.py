@@ -152,3 +152,24 @@ def test_geminis_commentary_is_among_the_findings(data):
     result = mtwhy.explain(systems, reference, folder / "source.txt", languages="en-es", baseline="GPT-4")
     assert len(result.findings) <= 5
     assert any("Gemini-1.5-Pro" in sentence and "commentary" in sentence for sentence in result.findings)
+
+
+def test_a_glossary_term_translated_otherwise_is_terminology():
+    changed = [text.replace("Stadt", "Metropole") for text in GOOD]
+    glossary = ["source\ttarget", "city\tStadt", "town\tStadt"]
+    _, system = explain({"old": GOOD, "new": changed}, "old", glossary=glossary, metrics=["chrf"])
+    causes = system.causes["chrf"]
+    assert "names" not in causes
+    assert causes["terminology"].points < 0.6 * system.scores["chrf"].difference.value < 0
+    assert all("Metropole" in example.output for example in system.examples["terminology"])
+
+
+def test_a_name_translated_otherwise_counts_under_names(spacy_models):
+    source = [f"We met in {place} last week." for place in ("Munich", "Vienna", "Cologne")] + SOURCE[:200]
+    right = [f"Wir trafen uns letzte Woche in {place}." for place in ("München", "Wien", "Köln")] + GOOD[:200]
+    wrong = [f"Wir trafen uns letzte Woche in {place}." for place in ("Monaco", "Venedig", "Parfüm")] + GOOD[
+        :200
+    ]
+    result = mtwhy.explain({"right": right, "wrong": wrong}, [right], source, languages="en-de", names=True)
+    system = result.systems[1]
+    assert system.causes["chrf"]["names"].points == pytest.approx(system.scores["chrf"].difference.value)

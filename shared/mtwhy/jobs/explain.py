@@ -12,14 +12,18 @@ from mtwhy.corpus.subdocuments import Subdocuments, split_subdocuments
 from mtwhy.explanation.causes.account import Account, all_sizes
 from mtwhy.explanation.causes.edits import Edits, Translation
 from mtwhy.explanation.causes.examples import with_texts
+from mtwhy.explanation.causes.marks import Spans, mark_tokens
 from mtwhy.explanation.causes.points import correct, fit_gap
-from mtwhy.explanation.causes.steps import CAUSES, WORD_KINDS
+from mtwhy.explanation.causes.steps import CAUSES, KNOWN_NAME, TERM, WORD_KINDS
 from mtwhy.explanation.findings import write_findings
 from mtwhy.explanation.pooling import Pool
 from mtwhy.explanation.regression import Target, regress
 from mtwhy.jobs import Job, score
 from mtwhy.jobs import explain_tasks as tasks
 from mtwhy.jobs.reading import segments_of, text_of
+from mtwhy.jobs.tagging import TagSource
+from mtwhy.linguistics.entities import name_spans
+from mtwhy.linguistics.glossary import find_phrases, read_glossary
 from mtwhy.metrics.base import Scorer
 from mtwhy.metrics.leaderboard import comparisons
 from mtwhy.metrics.mean import MeanScore
@@ -33,6 +37,8 @@ from mtwhy.results.views import Views
 from mtwhy.runtime.runner import Runner
 from mtwhy.runtime.store import Store, Stored
 from mtwhy.specs.explain import ExplainSpec
+from mtwhy.text.ragged import Ragged
+from mtwhy.text.words import Words
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,8 @@ class ExplainInput:
     references: Stored[list[list[str]]]
     training: Stored[list[list[str]]]
     rated: score.Rated | None
+    terms: Spans | None
+    names: TagSource | None
 
 
 def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
@@ -62,7 +70,26 @@ def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
         store.put(list(test_set.references.values()), list[list[str]]),
         store.put(training, list[list[str]]),
         _read_rated(spec, list(test_set.outputs), len(test_set), store),
+        _find_terms(spec, test_set.source or [], store),
+        TagSource.of("the source", test_set.source or [], spec.recogniser, None, store)
+        if spec.names
+        else None,
     )
+
+
+def _find_terms(spec: ExplainSpec, source: list[str], store: Store) -> Spans | None:
+    if spec.glossary is None:
+        return None
+    entries = read_glossary(spec.glossary.file, text_of(spec.glossary, store))
+    return find_phrases(source, [entry.source for entry in entries], ignore_case=True)
+
+
+def _marks(given: ExplainInput, source: Words, run: Runner) -> Ragged:
+    spans: dict[int, Spans] = {TERM: given.terms or []}
+    if given.names:
+        tagged = given.names.tagged(run, entities=True)
+        spans[KNOWN_NAME] = [name_spans(*pair) for pair in zip(given.source.value, tagged, strict=True)]
+    return mark_tokens(source, spans)
 
 
 def _read_rated(spec: ExplainSpec, systems: list[str], segments: int, store: Store) -> score.Rated | None:
@@ -162,6 +189,8 @@ class _Analysis:
     ) -> tuple[dict[str, list[Stored[Edits]]], dict[str, Views]]:
         scoring, put = self.given.scoring, self.run.store.put
         rows = [np.arange(shard.start, shard.stop) for shard in scoring.shards]
+        marked = _marks(self.given, self.pool.source.words, self.run)
+        marks = [put(marked.take(own).ids) for own in rows]
         sources = [put(self.pool.source.words.take(own)) for own in rows]
         translations = {
             name: [
@@ -184,6 +213,7 @@ class _Analysis:
                     metrics=scoring.metrics,
                     traits=self.traits,
                     source=sources[number],
+                    marks=marks[number],
                     baseline=translations[self.baseline][number],
                     system=translations[name][number],
                     references=scoring.references[number],
@@ -265,7 +295,17 @@ def _assemble(
 ) -> Explanation:
     test_set = given.scoring.test_set
     count = len(test_set.outputs)
-    tables = [table for found in accounts.values() for table in (found.causes, found.word_choice)]
+    unasked = {
+        name for name, asked in (("names", given.names), ("terminology", given.terms)) if asked is None
+    }
+    tables = [
+        {
+            metric: {name: found for name, found in row.items() if name not in unasked}
+            for metric, row in table.items()
+        }
+        for account in accounts.values()
+        for table in (account.causes, account.word_choice)
+    ]
     tables = correct(tables, comparisons(count, given.scoring.baseline is not None) / max(count - 1, 1))
     causes, kinds = (dict(zip(accounts, tables[part::2], strict=True)) for part in (0, 1))
     systems = []
@@ -290,7 +330,7 @@ def _assemble(
     return Explanation(
         **{**dict(scores), "job": "explain", "systems": systems, "segments": segments},
         findings=write_findings(scores, systems, regression),
-        cause_info=CAUSES,
+        cause_info=[cause for cause in CAUSES if cause.name not in unasked],
         word_kinds=WORD_KINDS,
         regression=regression,
     )

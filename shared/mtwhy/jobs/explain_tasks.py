@@ -7,7 +7,7 @@ import numpy as np
 
 from mtwhy.alignment.aligner import AlignmentModel, align
 from mtwhy.alignment.links import Links
-from mtwhy.arrays import Floats, Ints
+from mtwhy.arrays import Floats, Ids, Ints
 from mtwhy.explanation.causes.account import Account, all_substitutions, settle, settle_alone
 from mtwhy.explanation.causes.edits import Edits, Translation, find_edits
 from mtwhy.explanation.causes.substitutions import recurring_substitutions
@@ -59,6 +59,7 @@ def diff(
     metrics: MetricPlan,
     traits: Traits,
     source: Words,
+    marks: Ids,
     baseline: Translation,
     system: Translation,
     references: list[list[str]],
@@ -68,6 +69,7 @@ def diff(
         baseline,
         system,
         traits,
+        marks,
         lambda texts, lines: segment_statistics(metrics, texts, references, lines),
     )
 

@@ -8,6 +8,7 @@ from mtwhy.specs.base import Flags, Input
 from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.metrics import MetricName
 from mtwhy.specs.score import ScoreSpec
+from mtwhy.specs.tagging import ModelName, tagger_name
 
 
 class ExplainSpec(ScoreSpec):
@@ -32,6 +33,19 @@ class ExplainSpec(ScoreSpec):
     """The column of that table that holds the scores."""
     scores_lower_is_better: bool = False
     """Whether a lower score in that table is a better one."""
+    glossary: Input | None = None
+    """A table of terms (columns source, target), such as `mtwhy terms` writes. Adds the cause terminology."""
+    names: bool = False
+    """Find names in the source with spaCy, and add the cause names."""
+    source_tagger: ModelName | None = None
+    """The spaCy model for that; by default, the source language's usual one."""
+
+    @property
+    def recogniser(self) -> str | None:
+        return tagger_name(self.source_tagger, self.source_language) if self.names else None
+
+    def outside_models(self) -> set[str]:
+        return super().outside_models() | ({self.recogniser} if self.recogniser else set())
 
 
 KINDS = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.alignment.links import Links
-from mtwhy.arrays import Bools, Floats, Floats32, Ints
+from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
 from mtwhy.explanation.causes.evidence import Evidence, gather_evidence, signed_sizes
 from mtwhy.explanation.causes.hybrids import OutputPair
 from mtwhy.explanation.causes.labelling import label_edits
@@ -43,9 +43,9 @@ class Edits:
 
 
 def label_pair(
-    source: Words, baseline: Translation, system: Translation, traits: Traits
+    source: Words, baseline: Translation, system: Translation, traits: Traits, marks: Ids | None = None
 ) -> tuple[OutputPair, Evidence]:
-    tokens, offsets = source_tokens(source, traits), source.text.offsets
+    tokens, offsets = source_tokens(source, traits, marks), source.text.offsets
     before, after = (
         output_tokens(one.words, one.links, tokens, offsets, traits) for one in (baseline, system)
     )
@@ -57,9 +57,9 @@ def label_pair(
 
 
 def find_edits(
-    source: Words, baseline: Translation, system: Translation, traits: Traits, rescore: Rescore
+    source: Words, baseline: Translation, system: Translation, traits: Traits, marks: Ids, rescore: Rescore
 ) -> Edits:
-    pair, evidence = label_pair(source, baseline, system, traits)
+    pair, evidence = label_pair(source, baseline, system, traits, marks)
     present = pair.steps_present()
     segments, steps = np.nonzero(present)
     all_steps: Ints = (present.astype(np.int64) @ (1 << np.arange(STEPS)))[segments]

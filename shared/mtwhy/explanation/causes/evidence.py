@@ -7,14 +7,17 @@ import numpy as np
 from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
 from mtwhy.explanation.causes.steps import (
     ADDED,
+    CAUSE_OF_STEP,
     CAUSES,
     DROPPED,
     FORMATTING,
     INFLECTION,
+    NAMES,
     NO_STEP,
     NUMBERS,
     REORDERED,
     REPEATED,
+    TERMINOLOGY,
     UNTRANSLATED,
     WORD_CHOICE,
 )
@@ -66,6 +69,8 @@ def gather_evidence(source: Tokens, offsets: Ints, baseline: Output, system: Out
     plain[:, FORMATTING] = _count(system, ours == FORMATTING) + _count(baseline, theirs == FORMATTING)
     plain[:, INFLECTION] = _count(system, ours == INFLECTION)
     plain[:, WORD_CHOICE] = reworded * (overlap >= 0.4)
+    for cause in NAMES, TERMINOLOGY:
+        plain[:, cause] = _count(system, ours == cause) + _count(baseline, theirs == cause)
     # Only the system's own faults are shown, not the baseline's of the same kind.
     theirs[np.isin(theirs, (ADDED, REPEATED)) | (theirs == UNTRANSLATED) & before["copied"]] = NO_STEP
     ours[(ours == DROPPED) | (ours == UNTRANSLATED) & ~after["copied"]] = NO_STEP
@@ -119,7 +124,7 @@ def signed_sizes(baseline: Output, system: Output) -> Floats32:
 
 
 def _causes(output: Output) -> Ints:
-    return np.asarray(np.minimum(output.tokens["step"], WORD_CHOICE), np.int64)
+    return np.asarray(np.array(CAUSE_OF_STEP)[output.tokens["step"]])
 
 
 def _count(output: Output, chosen: Bools) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Bools, Floats, Floats32
-from mtwhy.explanation.causes.steps import CAUSES, STEPS, WORD_CHOICE, WORD_KINDS
+from mtwhy.explanation.causes.steps import CAUSE_STEPS, CAUSES, KNOWN_NAME, STEPS, WORD_CHOICE, WORD_KINDS
 from mtwhy.metrics.base import Scorer
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.metrics.significance import LEVEL, holm, mean_gradient, sign_flip_p_value
@@ -56,12 +56,11 @@ def split_gap(
             samples[:, columns].sum(axis=1), unit_shares, int(present[:, columns].any(axis=1).sum())
         )
 
-    columns = [slice(step, step + 1) for step in range(STEPS)]
-    by_cause = [*columns[:WORD_CHOICE], slice(WORD_CHOICE, STEPS)]
+    kinds = [slice(step, step + 1) for step in range(WORD_CHOICE, KNOWN_NAME)]
     return Split(
-        {cause.name: points(own) for cause, own in zip(CAUSES, by_cause, strict=True)},
-        {kind.name: points(own) for kind, own in zip(WORD_KINDS, columns[WORD_CHOICE:], strict=True)},
-        np.column_stack([shares[:, own].sum(axis=1) for own in by_cause]),
+        {cause.name: points(own) for cause, own in zip(CAUSES, CAUSE_STEPS, strict=True)},
+        {kind.name: points(own) for kind, own in zip(WORD_KINDS, kinds, strict=True)},
+        np.column_stack([shares[:, own].sum(axis=1) for own in CAUSE_STEPS]),
     )
 
 

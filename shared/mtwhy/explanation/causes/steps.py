@@ -6,8 +6,21 @@ DROPPED, ADDED, UNTRANSLATED, REPEATED, REORDERED, NUMBERS, FORMATTING, INFLECTI
 # Word choice is four steps, by the kind of source word; they are adjacent, so they sum to the cause.
 FUNCTION_WORD, COMMON_WORD, RARE_WORD, NAME = range(8, 12)
 WORD_CHOICE = FUNCTION_WORD
-STEPS = 12
+# Word choice too, but on words that a recogniser or a glossary marks. They are causes of their own.
+KNOWN_NAME, TERM = 12, 13
+STEPS = 14
 NO_STEP = -1
+CAUSE_STEPS = [
+    *(slice(step, step + 1) for step in range(WORD_CHOICE)),
+    slice(WORD_CHOICE, KNOWN_NAME),
+    slice(KNOWN_NAME, TERM),
+    slice(TERM, STEPS),
+]
+NAMES, TERMINOLOGY = WORD_CHOICE + 1, WORD_CHOICE + 2
+CAUSE_OF_STEP = [
+    *(cause for cause, steps in enumerate(CAUSE_STEPS) for _ in range(steps.start, steps.stop)),
+    NO_STEP,
+]
 
 CAUSES = [
     CauseInfo(
@@ -69,8 +82,21 @@ CAUSES = [
         label="word choice",
         definition="Other words for the same part of the source. Some are errors; others only differ from "
         "the references.",
-        advice="Read the recurring substitutions. Fix terms with a glossary, and style with "
-        "in-domain training text.",
+        advice="Read the recurring substitutions. Fix terms with a glossary, which `mtwhy terms` can "
+        "draft, and style with in-domain training text.",
+    ),
+    CauseInfo(
+        name="names",
+        label="names",
+        definition="Other words for a name of a person, place or organisation in the source.",
+        advice="Shield names with `mtwhy entities mask`, and restore them with `mtwhy entities unmask`. "
+        "A dictionary gives those that need translating.",
+    ),
+    CauseInfo(
+        name="terminology",
+        label="terminology",
+        definition="Other words for a source term of the glossary.",
+        advice="Enforce the glossary with `mtwhy entities mask --glossary`, or put it in the prompt.",
     ),
 ]
 
@@ -86,7 +112,7 @@ WORD_KINDS = [
         name="common",
         label="common words",
         definition="Other source words that occur three times or more.",
-        advice="Put the recurring ones in a glossary.",
+        advice="Put the recurring ones in a glossary; `mtwhy terms` drafts one from parallel text.",
     ),
     CauseInfo(
         name="rare",
@@ -98,6 +124,6 @@ WORD_KINDS = [
         name="name",
         label="names",
         definition="Source words that are always capitalised and behave like names.",
-        advice="Protect names with placeholders, or give the system their translations.",
+        advice="Shield them with `mtwhy entities mask`. With --names, they become a cause of their own.",
     ),
 ]

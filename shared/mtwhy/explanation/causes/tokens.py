@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mtwhy.alignment.links import Links
-from mtwhy.arrays import Floats32, Ints
+from mtwhy.arrays import Floats32, Ids, Ints
 from mtwhy.explanation.causes.steps import NO_STEP
 from mtwhy.explanation.causes.traits import FormTraits, Traits
 from mtwhy.kernel import kernel
@@ -60,9 +60,10 @@ class Output:
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
 
-def source_tokens(source: Words, traits: Traits) -> Tokens:
+def source_tokens(source: Words, traits: Traits, marks: Ids | None = None) -> Tokens:
+    """`marks` has KNOWN_NAME, TERM or 0 for each token."""
     tokens = _tokens(source, traits.source)
-    tokens["kind"] = traits.kinds[source.text.ids]
+    tokens["kind"] = np.maximum(traits.kinds[source.text.ids], 0 if marks is None else marks)
     _mark_source(tokens, source.text.offsets)
     return tokens
 
