@@ -96,7 +96,8 @@ def main() -> None:
     )
     distances = [np.array(choice["distances"], float) for choice in choices]
     print(
-        f"A best candidate is at the least distance in {np.mean([b[d == d.min()].any() for b, d in zip(best, distances, strict=True)]):.0%}."
+        f"A best candidate is at the least distance in "
+        f"{np.mean([b[d == d.min()].any() for b, d in zip(best, distances, strict=True)]):.0%}."
     )
 
 

@@ -44,7 +44,8 @@ def prepare(spec: DistanceSpec, store: Store) -> TreePairs:
     first, second = (list(read_trees(file.file, text_of(file, store))) for file in (spec.first, spec.second))
     if len(first) != len(second) or not first:
         raise InputError(
-            f"{spec.first.file} has {len(first):,} trees and {spec.second.file} has {len(second):,}. Give pairs."
+            f"{spec.first.file} has {len(first):,} trees and {spec.second.file} has {len(second):,}. "
+            f"Give pairs."
         )
     labels, names = read_tag_map(spec.tag_map, store), Vocabulary()
     pairs = TreePairs(
@@ -56,7 +57,8 @@ def prepare(spec: DistanceSpec, store: Store) -> TreePairs:
     )
     if large.any():
         raise InputError(
-            f"{spec.first.file}, pair {large.argmax() + 1:,}: too large to compare. Give one sentence to a tree."
+            f"{spec.first.file}, pair {large.argmax() + 1:,}: too large to compare. "
+            f"Give one sentence to a tree."
         )
     return pairs
 

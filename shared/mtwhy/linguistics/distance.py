@@ -1,4 +1,5 @@
-"""The edit distance between ordered trees (Zhang and Shasha 1989), at a cost of 1 for each change of a node."""
+"""The edit distance between ordered trees (Zhang and Shasha 1989),
+at a cost of 1 for each change of a node."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

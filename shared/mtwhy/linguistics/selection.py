@@ -1,4 +1,5 @@
-"""Chooses among an engine's analyses the one nearest to a statistical parse (Federmann and Hunsicker 2011)."""
+"""Chooses among an engine's analyses the one nearest to a statistical parse (Federmann and Hunsicker
+2011)."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -52,7 +53,8 @@ def read_candidates(file: str, lines: Sequence[str]) -> list[list[Candidate]]:
                 raise ValueError
         except (ValueError, TypeError, LookupError, RecursionError, OverflowError):
             raise InputError(
-                f'{file}, line {number:,}: expected {{"candidates": [{{"tree": "(S ...)", "score": 1}}, ...]}}.'
+                f"{file}, line {number:,}: expected "
+                f'{{"candidates": [{{"tree": "(S ...)", "score": 1}}, ...]}}.'
             ) from None
         if any(len(list(read_trees(file, c.tree.replace("\n", " "), number))) != 1 for c in found):
             raise InputError(f"{file}, line {number:,}: each candidate needs one bracketed tree.")
