@@ -24,7 +24,7 @@ class AlignmentSet:
     """`test` and `dev`: rows of source, target and links."""
 
     @classmethod
-    def read(cls, name: str) -> "AlignmentSet":
+    def read(cls, name: str, cased: bool = False) -> "AlignmentSet":
         """One of SETS, `xl-es+ep`, or `hans` with another size."""
         folder = DATA / "align"
         if name.startswith("hans"):
@@ -40,7 +40,8 @@ class AlignmentSet:
                 (html.unescape(en), html.unescape(es)) for en, es in zip(*sides, strict=True) if en and es
             ]
         pairs = [*gold["test"], *gold["dev"], *training]
-        return cls([pair[0].lower() for pair in pairs], [pair[1].lower() for pair in pairs], gold)
+        source, target = ([pair[side] if cased else pair[side].lower() for pair in pairs] for side in (0, 1))
+        return cls(source, target, gold)
 
     def bitext(self) -> Bitext:
         sides = Vocabulary(), Vocabulary()

@@ -12,8 +12,9 @@ from mtwhy.alignment.links import Links
 from mtwhy.alignment.model import AlignmentModel
 from mtwhy.alignment.symmetrise import mean_links, symmetrise, vote
 from mtwhy.alignment.views import view_of
+from mtwhy.errors import InputError
 from mtwhy.models import ModelFormat
-from mtwhy.specs.aligner import AlignerOptions
+from mtwhy.specs.aligner import AlignerOptions, tag_steps, word_view
 from mtwhy.specs.base import Spec
 from mtwhy.specs.ibm import IbmSettings
 from mtwhy.specs.joint import JointSettings
@@ -53,8 +54,16 @@ class Aligner:
 ALIGNER_FORMAT = ModelFormat("aligner", 1, Aligner, "mtwhy align --save-model")
 
 
+def refuse_tag_views(*views: str) -> None:
+    if steps := tag_steps(*views):
+        raise InputError(
+            f"The view {steps[0]} needs tags, which only `mtwhy align` takes. Choose another view."
+        )
+
+
 def view_text(bitext: Bitext, options: AlignerOptions, view: str) -> Bitext:
     """The default model folds words by itself; for the IBM models, `auto` is lower case."""
+    refuse_tag_views(view)
     if view == "auto" and not options.schedule:
         return bitext
     return view_of(
@@ -66,21 +75,26 @@ def family_of(options: AlignerOptions, view: str) -> tuple[Family[Any, Any], Spe
     if options.schedule:
         return IBM, options.narrowed(IbmSettings)
     return JOINT, options.narrowed(JointSettings).model_copy(
-        update={} if view == "auto" else {"stem_letters": 0}
+        update={} if word_view(view) == "auto" else {"stem_letters": 0}
     )
 
 
 def train_view(bitext: Bitext, options: AlignerOptions, view: str, threads: int) -> ViewModel:
+    """For a view that needs tags, the bitext is rewritten already; so too in `link_view`."""
     family, settings = family_of(options, view)
     model = family.train(
-        view_text(bitext, options, view), settings, range(len(family.stages(settings))), None, threads
+        view_text(bitext, options, word_view(view)),
+        settings,
+        range(len(family.stages(settings))),
+        None,
+        threads,
     )
     return ViewModel(view, ibm=model) if options.schedule else ViewModel(view, joint=model)
 
 
 def link_view(bitext: Bitext, options: AlignerOptions, learnt: ViewModel, threads: int) -> Links:
     family, _ = family_of(options, learnt.view)
-    return link(options, family, learnt.model, view_text(bitext, options, learnt.view), threads)
+    return link(options, family, learnt.model, view_text(bitext, options, word_view(learnt.view)), threads)
 
 
 def link(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.stems import fold
 from mtwhy.errors import InputError
+from mtwhy.specs.aligner import word_view
 from mtwhy.text.stems import has_stemmer, stem_all
 from mtwhy.text.vocabulary import Vocabulary
 
@@ -23,7 +24,8 @@ def view_of(bitext: Bitext, view: str, languages: Languages) -> Bitext:
 
 
 def viewed_forms(forms: Sequence[str], view: str, language: str | None) -> Sequence[str]:
-    if view == "surface":
+    view = word_view(view)
+    if view in ("surface", "auto"):
         return forms
     if view.startswith("prefix"):
         return [fold(form, int(view.removeprefix("prefix"))) for form in forms]

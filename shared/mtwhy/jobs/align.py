@@ -1,5 +1,6 @@
 """The `align` job."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +16,13 @@ from mtwhy.alignment.pipeline import (
     combine,
     family_of,
     link_view,
+    refuse_tag_views,
     train_view,
 )
 from mtwhy.arrays import Ints
 from mtwhy.errors import InputError
 from mtwhy.jobs import Job
+from mtwhy.jobs.align_tags import TaggedSide, TagView, rewrite_views, tagged_sides
 from mtwhy.jobs.bitexts import Corpus, aligner_options, read_corpus
 from mtwhy.jobs.reading import files_of
 from mtwhy.metrics.resampling import Resampler, estimate
@@ -43,6 +46,7 @@ class AlignInput:
     corpus: Corpus
     options: AlignerOptions
     saved: Aligner | None
+    sides: list[TaggedSide]
 
 
 def prepare(spec: AlignSpec, store: Store) -> AlignInput:
@@ -58,9 +62,8 @@ def prepare(spec: AlignSpec, store: Store) -> AlignInput:
             raise InputError(
                 f"--{changed[0].replace('_', '-')} is for training, and the model is trained. Leave one out."
             )
-    return AlignInput(
-        read_corpus(spec, store, spec.tokenize or bool(saved and saved.tokenize)), options, saved
-    )
+    corpus = read_corpus(spec, store, spec.tokenize or bool(saved and saved.tokenize))
+    return AlignInput(corpus, options, saved, tagged_sides(spec, options, corpus.bitext, store))
 
 
 @task(time_limit=6 * 3600)
@@ -75,32 +78,61 @@ def find_links(bitext: Bitext, pairs: int, options: AlignerOptions, learnt: View
     )
 
 
-def train_models(run: Runner, bitext: Stored[Bitext], options: AlignerOptions) -> list[Stored[ViewModel]]:
+def _text_for(view: str, bitext: Stored[Bitext], tag_views: Mapping[str, TagView] | None) -> Stored[Bitext]:
+    if tag_views and view in tag_views:
+        return tag_views[view].bitext
+    refuse_tag_views(view)
+    return bitext
+
+
+def train_models(
+    run: Runner,
+    bitext: Stored[Bitext],
+    options: AlignerOptions,
+    tag_views: Mapping[str, TagView] | None = None,
+) -> list[Stored[ViewModel]]:
     calls = [
-        learn.call(f"the view {view}", bitext=bitext, options=options, view=view) for view in options.views
+        learn.call(f"the view {view}", bitext=_text_for(view, bitext, tag_views), options=options, view=view)
+        for view in options.views
     ]
     return run.map("Training the aligner", calls)
 
 
 def apply_models(
-    run: Runner, bitext: Stored[Bitext], pairs: int, options: AlignerOptions, models: list[Stored[ViewModel]]
+    run: Runner,
+    bitext: Stored[Bitext],
+    pairs: int,
+    options: AlignerOptions,
+    models: list[Stored[ViewModel]],
+    tag_views: Mapping[str, TagView] | None = None,
 ) -> Links:
     """The links of the bitext's first pairs."""
     calls = [
-        find_links.call(f"the view {view}", bitext=bitext, pairs=pairs, options=options, learnt=model)
+        find_links.call(
+            f"the view {view}",
+            bitext=_text_for(view, bitext, tag_views),
+            pairs=pairs,
+            options=options,
+            learnt=model,
+        )
         for view, model in zip(options.views, models, strict=True)
     ]
-    return combine(options, [part.value for part in run.map("Aligning", calls)])
+    parts = [
+        tag_views[view].rewritten.restore(part.value) if tag_views and view in tag_views else part.value
+        for view, part in zip(options.views, run.map("Aligning", calls), strict=True)
+    ]
+    return combine(options, parts)
 
 
 def plan(spec: AlignSpec, given: AlignInput, run: Runner) -> Alignment:
     corpus, options, bitext = given.corpus, given.options, run.store.put(given.corpus.bitext)
+    tag_views = rewrite_views(run, given.sides, options.views)
     stored = (
         [run.store.put(model) for model in given.saved.models]
         if given.saved
-        else train_models(run, bitext, options)
+        else train_models(run, bitext, options, tag_views)
     )
-    links = apply_models(run, bitext, corpus.linked, options, stored)
+    links = apply_models(run, bitext, corpus.linked, options, stored, tag_views)
     models, own = [model.value for model in stored], np.arange(corpus.own)
     files = {"links.txt": format_links(links if corpus.own == corpus.linked else links.take(own))}
     if spec.keep_model:

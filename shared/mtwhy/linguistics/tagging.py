@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, distribution, version
 from typing import Any
 
 from mtwhy.errors import InputError
@@ -33,11 +33,15 @@ class Tagger:
     @classmethod
     def find(cls, model: str) -> "Tagger":
         try:
-            return cls(model, f"{version('spacy')} {version(model)}")
+            spacy_version, package = version("spacy"), distribution(model)
         except PackageNotFoundError:
             raise InputError(
-                f"This needs spaCy and its model {model}. In the clone, run: pip install '.[spacy]' && python -m spacy download {model}"
+                f"This needs spaCy and its model {model}. In the clone, run: "
+                f"pip install '.[spacy]' && python -m spacy download {model}"
             ) from None
+        if not package.entry_points.select(group="spacy_models"):
+            raise InputError(f"{model} is not a spaCy model. Name one such as en_core_web_sm.")
+        return cls(model, f"{spacy_version} {package.version}")
 
     def annotate(self, segments: Sequence[str | list[str]], entities: bool = False) -> list[Sentence]:
         """Raw strings are tokenised, and lists of words keep their tokens. Gives tags, or else `entities`."""

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mtwhy.specs.aligner import AlignerChoice
+from mtwhy.specs.aligner import AlignerChoice, tag_steps
 from mtwhy.specs.base import Folder, Input, Positional, Spec
 from mtwhy.specs.kinds import JobKind, Output
+from mtwhy.specs.tagging import ModelName, tagger_name
 
 
 class BitextOptions(Spec):
@@ -28,6 +29,14 @@ class AlignSpec(AlignerChoice, BitextOptions):
 
     model: Folder | None = None
     """Align with a model from --save-model, and train nothing."""
+    source_tagger: ModelName | None = None
+    """The spaCy model that tags the source for swap and verbs; by default, the language's usual one."""
+    target_tagger: ModelName | None = None
+    """The same for the target."""
+    source_tags: Input | None = None
+    """The source's tags as CoNLL-U, in place of spaCy's: the text's sentences, then those of --train."""
+    target_tags: Input | None = None
+    """The same for the target."""
     keep_model: bool = False
     """Keep the trained model."""
     keep_lexicon: bool = False
@@ -38,6 +47,19 @@ class AlignSpec(AlignerChoice, BitextOptions):
     """Keep a page of alignment grids."""
     grids: Annotated[int, Field(ge=1, le=2000)] = 200
     """How many pairs that page shows."""
+
+    def outside_models(self) -> set[str]:
+        sides = (
+            (self.source_tagger, self.source_language, self.source_tags),
+            (self.target_tagger, self.target_language, self.target_tags),
+        )
+        by_default = bool(tag_steps(*self.views))
+        names = (
+            tagger_name(chosen, language if by_default else None)
+            for chosen, language, tags in sides
+            if not tags
+        )
+        return super().outside_models() | {name for name in names if name}
 
 
 KINDS = [

@@ -20,13 +20,35 @@ Symmetrisation = Literal[
     "forward",
     "reverse",
 ]
-_VIEW = re.compile(r"auto|surface|lower|prefix[1-9]\d?|stem|lemma")
+_WORD_VIEW = re.compile(r"auto|surface|lower|prefix[1-9]\d?|stem|lemma")
+_TAG_STEPS = ("swap", "verbs")
+
+
+def tag_steps(*views: str) -> tuple[str, ...]:
+    """The parts of these views that need tags."""
+    return tuple(step for step in _TAG_STEPS if any(step in view.split("+") for view in views))
+
+
+def word_view(view: str) -> str:
+    """The part of a view that says what a word is: `stem` in `verbs+stem`."""
+    return next((part for part in view.split("+") if part not in _TAG_STEPS), "auto")
+
+
+def _plain_view(view: str) -> str:
+    parts = ["prefix4" if part == "prefix" else part for part in view.lower().split("+")]
+    words = [part for part in parts if part not in _TAG_STEPS]
+    if not all(map(_WORD_VIEW.fullmatch, words)):
+        raise ValueError(f"there is no view called {view[:40]}; see --help")
+    if len(words) > 1:
+        raise ValueError(f"only swap and verbs can join another view with +; part {view[:40]} with commas")
+    return "+".join([*tag_steps(*parts), *(word for word in words if word != "auto")]) or "auto"
 
 
 class LinkOptions(LanguageOptions):
     views: Annotated[tuple[str, ...], Flags("--view"), Field(min_length=1, max_length=8)] = ("auto",)
-    """How the aligner sees words: auto, surface, lower, prefix4 (or another length), stem or lemma. Several,
-    with commas between, are aligned apart and combined."""
+    """How the aligner sees words: auto, surface, lower, prefix4 (or another length), stem or lemma. For
+    `align` also swap and verbs, which need tags and can join another, as in verbs+stem. Several, with commas
+    between, are aligned apart and combined."""
     combine: Literal["mean", "vote"] = "mean"
     """How several views are combined: by mean posterior, or by a majority of their links."""
     symmetrize: Symmetrisation | None = None
@@ -38,13 +60,7 @@ class LinkOptions(LanguageOptions):
     @field_validator("views")
     @classmethod
     def _known_views(cls, views: tuple[str, ...]) -> tuple[str, ...]:
-        views = tuple(
-            dict.fromkeys("prefix4" if view == "prefix" else view for view in map(str.lower, views))
-        )
-        for view in views:
-            if not _VIEW.fullmatch(view):
-                raise ValueError(f"there is no view called {view[:40]}; see --help")
-        return views
+        return tuple(dict.fromkeys(map(_plain_view, views)))
 
 
 class AlignerOptions(IbmSettings, JointSettings, LinkOptions):
