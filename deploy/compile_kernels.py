@@ -14,6 +14,8 @@ COMMANDS = [
     "align source.txt reference.txt --tokenize --symmetrize grow-diag -o {out}/links.txt",
     "align source.txt reference.txt --schedule 1^1,2^1,H^1,3^1,4^1 -o {out}/links.txt",
     "tune source.txt reference.txt --schedule 1^1,H^1,4^1 --generations 1 --population 2 -o {out}/tune",
+    "trees train {out}/tree.ptb -o {out}/grammar",
+    "trees parse {out}/grammar --gold {out}/tree.ptb",
 ]
 
 
@@ -21,6 +23,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         # An empty store, since a stored result would spare its task and so its kernels.
         environment = {**os.environ, "MTWHY_STORE": f"{scratch}/store", "MTWHY_SERVER": ""}
+        Path(scratch, "tree.ptb").write_text("(S (NP (NNS Kernels)) (VP (VBP compile)))\n")
         for command in COMMANDS:
             words = [word.format(out=scratch) for word in command.split()]
             print("mtwhy", *words, flush=True)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mtwhy.results.explain import Explanation
     from mtwhy.results.score import Scores
     from mtwhy.results.tree_selection import Selection, TreeDistances
+    from mtwhy.results.trees import Parses, TrainedGrammar
     from mtwhy.results.tune import Tuning
     from mtwhy.runtime.runner import Progress
 
@@ -42,6 +43,16 @@ def align(source: Text, target: Text | None = None, **options: Any) -> "Alignmen
 def tune(source: Text, target: Text | None = None, **options: Any) -> "Tuning":
     """Tunes the aligner's settings for a text. With `output=`, writes settings.json and a report there."""
     return cast("Tuning", run("tune", source=source, target=target, **options))
+
+
+def trees_train(treebanks: Texts, **options: Any) -> "TrainedGrammar":
+    """Learns a grammar from bracketed trees or CoNLL-U. With `output=`, saves it in that folder."""
+    return cast("TrainedGrammar", run("trees train", treebanks=treebanks, **options))
+
+
+def trees_parse(grammar: Model, text: Text | None = None, **options: Any) -> "Parses":
+    """Parses sentences. The result's `lines` has a bracketed tree for each."""
+    return cast("Parses", run("trees parse", grammar=grammar, text=text, **options))
 
 
 def trees_distance(first: Text, second: Text, **options: Any) -> "TreeDistances":

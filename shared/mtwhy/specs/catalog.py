@@ -1,11 +1,13 @@
 """The list of jobs. The command line, the Python functions and the service all follow from it."""
 
 from mtwhy.errors import InputError
-from mtwhy.specs import align, explain, score, tree_selection, tune
+from mtwhy.specs import align, explain, score, tree_selection, trees, tune
 from mtwhy.specs.kinds import JobKind
 
 JOBS: dict[str, JobKind] = {
-    kind.name: kind for module in (tree_selection, score, explain, align, tune) for kind in module.KINDS
+    kind.name: kind
+    for module in (trees, tree_selection, score, explain, align, tune)
+    for kind in module.KINDS
 }
 
 GROUPS: dict[str, str] = {
