@@ -41,8 +41,6 @@ def split_subdocuments(test_set: TestSet, size: int) -> Subdocuments:
     return Subdocuments(numbers, domains if test_set.domains else None)
 
 
-def shards(segments: int) -> list[slice]:
-    """Ten 100-sentence sub-documents to a task, since one is less work than the message that carries it."""
-    return [
-        slice(start, min(start + SHARD_SEGMENTS, segments)) for start in range(0, segments, SHARD_SEGMENTS)
-    ]
+def shards(segments: int, size: int = SHARD_SEGMENTS) -> list[slice]:
+    """Usually ten sub-documents to a task, since one is less work than the message that carries it."""
+    return [slice(start, min(start + size, segments)) for start in range(0, segments, size)]
