@@ -29,7 +29,7 @@ TALK = {
     "verbs+lower": "verbs",
     "verbs+stem": "verbs + stems",
 }
-ON_AUTO = {"auto": "auto", "swap": "swap on auto", "verbs": "verbs on auto"}
+ON_AUTO = {"auto": "auto", "swap": "swap on auto", "verbs": "verbs on auto", "swap+verbs": "both on auto"}
 
 
 def rows(name: str, schedule: str | None, run: Runner) -> Iterator[tuple[str, ...]]:

@@ -40,7 +40,11 @@ def test_linked_phrases_link_role_by_role_at_their_original_places():
     assert text.source.text.joined(text.source.forms) == ["yet follow[v]", "", "follow[v] yet"]
     assert text.target.text.joined(text.target.forms) == ["seguir[v]", "", "seguir[v] ricos países"]
     links = text.restore(Links.of([[(1, 0)], [], [(0, 0), (1, 1)]]))
-    assert list(map(links.__getitem__, range(3))) == [[(1, 2), (2, 0), (4, 3)], [], [(0, 0), (1, 0), (2, 2)]]
+    assert list(map(links.__getitem__, range(3))) == [
+        [(1, 2), (2, 0), (4, 1), (4, 3)],
+        [],
+        [(0, 0), (1, 0), (2, 2)],
+    ]
 
 
 @given(st.sampled_from(["en", "es", "de"]), st.lists(st.sampled_from(list(TOKENS)), max_size=30))

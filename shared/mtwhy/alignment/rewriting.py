@@ -18,7 +18,7 @@ from mtwhy.text.vocabulary import Vocabulary
 
 _RULES = {"swap": SWAP_RULES.keys(), "verbs": VERB_RULES.keys()}
 # With no like on the other side, these link to its main verb; the other roles stay unlinked.
-_ATTACHED = 1 << Role.AUXILIARY
+_ATTACHED = 1 << Role.AUXILIARY | 1 << Role.CLITIC
 
 
 def sides_to_tag(steps: Sequence[str], languages: Sequence[str | None]) -> list[bool]:
