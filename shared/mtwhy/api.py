@@ -12,8 +12,10 @@ from mtwhy.specs.kinds import JobKind, Output
 
 if TYPE_CHECKING:
     from mtwhy.results.align import Alignment
+    from mtwhy.results.entities import Masking, Unmasking
     from mtwhy.results.explain import Explanation
     from mtwhy.results.score import Scores
+    from mtwhy.results.terms import Terms
     from mtwhy.results.tree_selection import Selection, TreeDistances
     from mtwhy.results.trees import Parses, TrainedGrammar
     from mtwhy.results.tune import Tuning
@@ -63,6 +65,21 @@ def trees_distance(first: Text, second: Text, **options: Any) -> "TreeDistances"
 def trees_select(grammar: Model, candidates: Text, **options: Any) -> "Selection":
     """Chooses among each sentence's candidate trees the one nearest to the grammar's parse."""
     return cast("Selection", run("trees select", grammar=grammar, candidates=candidates, **options))
+
+
+def terms(source: Text, target: Text | None = None, **options: Any) -> "Terms":
+    """Finds a text's terms (`languages="en"`), or a parallel text's with their translations ("en-es")."""
+    return cast("Terms", run("terms", source=source, target=target, **options))
+
+
+def entities_mask(source: Text, **options: Any) -> "Masking":
+    """Replaces names and terms with placeholders. `map=` is where to write what they stand for."""
+    return cast("Masking", run("entities mask", source=source, **options))
+
+
+def entities_unmask(translation: Text, map: Text, **options: Any) -> "Unmasking":
+    """Restores what `entities_mask` replaced. The result's `faults` has every placeholder that broke."""
+    return cast("Unmasking", run("entities unmask", translation=translation, map=map, **options))
 
 
 def run(

@@ -2,11 +2,9 @@
 
 from mtwhy.linguistics.tokens import Sentence
 
+PEOPLE = frozenset({"PER", "PERSON", "persName", "PRS", "PS"})  # as each language's models call them
 # Dates, amounts, nationalities, titles and MISC are left out: an engine should translate those.
-NAME_TYPES = frozenset(
-    {"PER", "PERSON", "LOC", "GPE", "FAC", "ORG", "PRODUCT"}
-    | {"persName", "placeName", "geogName", "orgName", "PRS", "PS", "LC", "OG"}  # Polish, Swedish, Korean
-)
+NAME_TYPES = PEOPLE | {"LOC", "GPE", "FAC", "ORG", "PRODUCT", "placeName", "geogName", "orgName", "LC", "OG"}
 _POSSESSIVES = ("'s", "’s", "'", "’")
 _ARTICLES = ("the", "The")
 

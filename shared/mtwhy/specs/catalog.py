@@ -1,16 +1,17 @@
 """The list of jobs. The command line, the Python functions and the service all follow from it."""
 
 from mtwhy.errors import InputError
-from mtwhy.specs import align, explain, score, tree_selection, trees, tune
+from mtwhy.specs import align, entities, explain, score, terms, tree_selection, trees, tune
 from mtwhy.specs.kinds import JobKind
 
 JOBS: dict[str, JobKind] = {
     kind.name: kind
-    for module in (trees, tree_selection, score, explain, align, tune)
+    for module in (trees, tree_selection, score, explain, align, tune, terms, entities)
     for kind in module.KINDS
 }
 
 GROUPS: dict[str, str] = {
+    "entities": "Shield names and terms from an engine, and restore them.",
     "trees": "Train a grammar, parse, and compare or select trees.",
 }
 """The help of each first word that several commands share."""

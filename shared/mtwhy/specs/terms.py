@@ -1,0 +1,78 @@
+"""The options of `terms`."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from mtwhy.specs.base import Flags, Input, Positional, Spec
+from mtwhy.specs.kinds import JobKind, Output
+from mtwhy.specs.languages import plain_pair
+from mtwhy.specs.tagging import ModelName, tagger_name
+
+
+def plain_languages(languages: str) -> str:
+    """One language or a pair, as `en` or `en-es`."""
+    if re.fullmatch(r"[A-Za-z]{2,3}(_\w+)?|[a-z]{2}-[A-Z]{2}", languages):
+        return plain_pair(f"{languages[:3].strip('-_').lower()}-en").split("-")[0]
+    return plain_pair(languages)
+
+
+class TermsSpec(Spec):
+    """Find a text's terms, or a parallel text's terms and their translations."""
+
+    source: Annotated[Input, Positional()]
+    """Text, a sentence or a paragraph to a line."""
+    target: Annotated[Input | None, Positional()] = None
+    """Its translation, line by line."""
+    languages: Annotated[str, Flags("-l")]
+    """The text's language, such as en; with a translation, the pair, such as en-es."""
+    top: Annotated[int, Field(ge=1)] | None = None
+    """How many terms to list. By default the list is cut where precision falls off."""
+    min_frequency: Annotated[int, Field(ge=1)] | None = None
+    """How often a term must occur: by default once, or twice with the same translation."""
+    min_confidence: Annotated[float, Field(ge=0, le=1)] = 0.4
+    """The least confidence that a translation must have."""
+    source_tagger: ModelName | None = None
+    """The spaCy model for the source; by default, its language's usual one."""
+    target_tagger: ModelName | None = None
+    """The same for the target."""
+    source_tags: Input | None = None
+    """The source's tags from any other tagger, as CoNLL-U with a sentence for each line."""
+    target_tags: Input | None = None
+    """The same for the target."""
+
+    @field_validator("languages")
+    @classmethod
+    def _plain(cls, languages: str) -> str:
+        return plain_languages(languages)
+
+    @model_validator(mode="after")
+    def _a_language_for_each_file(self) -> Self:
+        if ("-" in self.languages) != bool(self.target):
+            raise ValueError("Give one file with one language (-l en), or two files with a pair (-l en-es)")
+        if not self.target and (self.target_tags or self.target_tagger):
+            raise ValueError("There is no target to tag. Give its file after the source's")
+        return self
+
+    @property
+    def taggers(self) -> list[str | None]:
+        """The model for each file, unless its tags are given."""
+        choices = (self.source_tagger, self.source_tags), (self.target_tagger, self.target_tags)
+        return [
+            None if tags else tagger_name(chosen, language)
+            for language, (chosen, tags) in zip(self.languages.split("-"), choices, strict=False)
+        ]
+
+    def outside_models(self) -> set[str]:
+        return set(filter(None, self.taggers))
+
+
+KINDS = [
+    JobKind(
+        "terms",
+        TermsSpec,
+        "corpus.en corpus.es -l en-es -o terms.tsv",
+        (Output("The TSV file to write; by default, standard output.", "terms.tsv"),),
+    )
+]
