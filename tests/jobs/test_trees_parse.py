@@ -38,7 +38,7 @@ def test_the_commands_train_and_parse_raw_text(tmp_path, monkeypatch):
 
 
 def test_every_line_gets_a_tree_of_its_words():
-    lines = ["", "People fish .", "fish", "People fish . " * 500]
+    lines = ["", "We do n't fish .", "fish", "People fish . " * 500]
     result = mtwhy.trees_parse(mtwhy.trees_train(TREES), lines, tokenized=True)
     assert [tree.words() for tree in read_trees("", "\n".join(result.lines))] == [s.split() for s in lines]
     assert result.pieced_lines == [3, 4]

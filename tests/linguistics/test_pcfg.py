@@ -151,7 +151,7 @@ def test_any_dependency_tree_keeps_its_word_order():
             "Mr. O'Neil's (cat) can’t, in the 1990s...",
             "Mr. O'Neil 's ( cat ) can’t , in the 1990s ...",
         ),
-        ("n't can not etc.", "J. Doe cannot, didn't etc.", "J. Doe can not , did n't etc ."),
+        ("n't didn't can not etc.", "J. Doe cannot, didn't etc.", "J. Doe can not , did n't etc ."),
         ("de el l'", "Del mar, l'eau", "De el mar , l' eau"),
         ("de el del", "del mar", "del mar"),
     ],

@@ -61,7 +61,8 @@ def _require_same_lengths(file: str, sentences: list[list[str]], gold_file: str,
     for line, (words, tree) in enumerate(zip(sentences, gold, strict=True), 1):
         if len(words) != len(tree.words()):
             raise InputError(
-                f"{file}, line {line:,}: {len(words):,} words, but the gold tree has {len(tree.words()):,}. {remedy}"
+                f"{file}, line {line:,}: {len(words):,} words, "
+                f"but the gold tree has {len(tree.words()):,}. {remedy}"
             )
 
 

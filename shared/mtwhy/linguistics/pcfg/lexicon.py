@@ -98,8 +98,8 @@ class Lexicon:
             np.array([weights[entry] for entry in entries], np.float64),
         )
 
-    def __contains__(self, word: str) -> bool:
-        return spelling(word) in self._entries
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and spelling(word) in self._entries
 
     def shares(self, word: str, first: bool) -> Floats:
         """P(split | word)."""

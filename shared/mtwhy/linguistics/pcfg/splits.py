@@ -53,7 +53,6 @@ SPLITS = {
     "possessive": Split(("NP",), lambda nodes: nodes[-1].label == "POS"),
     "right-recursive": Split(("NP",), lambda nodes: nodes[-1].label == "NP"),
     "has a subject": Split(("S",), lambda nodes: any(node.label == "NP" for node in nodes)),
-    "coordinated": Split(None, lambda nodes: any(node.label in ("CC", "CCONJ") for node in nodes)),
 }
 
 

@@ -19,6 +19,7 @@ _MOST_JOINED = 8
 
 
 def treebank_words(lines: Sequence[str], known: Container[str]) -> list[list[str]]:
+    lines = [" ".join(line.split()) for line in lines]
     split = WordSplitter().split(lines)
     offsets, spans = (
         split.text.offsets.tolist(),
@@ -47,12 +48,14 @@ def _joined(line: str, spans: list[tuple[int, int]], known: Container[str]) -> l
 
 
 def _parts(word: str, known: Container[str]) -> list[str]:
-    if word in known:
+    # Even if the whole is known, since a treebank may have left one `it's` unsplit.
+    if (match := _ENDING.fullmatch(word)) and match[2].lower() in known:
+        return list(match.groups())
+    if word in known or word.lower() in known:
         return [word]
     parts = CONTRACTIONS.get(word.lower(), "").split()
-    if parts and word.lower() not in known and all(part in known for part in parts):
+    if parts and all(part in known for part in parts):
         return [parts[0].title() if word[0].isupper() else parts[0], *parts[1:]]
-    for pattern, clitic in ((_ENDING, 2), (_ELISION, 1)):
-        if (match := pattern.fullmatch(word)) and match[clitic].lower() in known:
-            return list(match.groups())
+    if (match := _ELISION.fullmatch(word)) and match[1].lower() in known:
+        return list(match.groups())
     return [word]
