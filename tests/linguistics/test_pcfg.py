@@ -111,6 +111,10 @@ def test_function_tags_indices_and_empty_elements_are_stripped():
     assert str(tree) == "(ROOT (S (VP (-LRB- -LRB-) (VB go-1))))"
 
 
+def test_an_occasional_word_may_hold_a_space():
+    assert read_treebank("", TINY * 2 + "(NP (N fish tanks))")[-1].words() == ["fish_tanks"]
+
+
 def test_brackets_are_counted_by_evalbs_conventions():
     gold = list(read_trees("", "(ROOT (S (NP-SBJ (NP (N a))) (VP (V b) (PRT (RP c)) (NP (N d))) (. .)))"))
     found = list(read_trees("", "(S (NP (V a)) (VP (V b) (ADVP (RB c)) (ADJP (N d) (N .))))"))

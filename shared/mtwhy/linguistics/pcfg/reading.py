@@ -7,6 +7,7 @@ from mtwhy.linguistics.treebank import is_tag, stripped
 from mtwhy.linguistics.trees import Tree, read_trees
 
 MAX_TREE_WORDS = 2000
+_MOST_SPACED = 0.1
 
 
 def read_treebank(file: str, text: str) -> list[Tree]:
@@ -16,9 +17,21 @@ def read_treebank(file: str, text: str) -> list[Tree]:
     trees = [stripped(tree) for tree in read_trees(file, text)]
     for number, tree in enumerate(trees, 1):
         _check_length(file, number, len(tree.words()))
-        if is_tag(tree) or not _is_tagged(tree):
-            raise InputError(f"{file}, tree {number:,}: a word has no tag. Write each as in (NN word).")
+    untagged = [at for at, tree in enumerate(trees) if is_tag(tree) or not _is_tagged(tree)]
+    # A few such trees, as in CRAFT, have a space inside a word. Many mean a file without tags.
+    for at in untagged:
+        trees[at] = Tree("ROOT", tuple(map(_with_spaced_words_joined, trees[at].children)))
+        if len(untagged) > _MOST_SPACED * len(trees) or is_tag(trees[at]) or not _is_tagged(trees[at]):
+            raise InputError(f"{file}, tree {at + 1:,}: a word has no tag. Write each as in (NN word).")
     return trees
+
+
+def _with_spaced_words_joined(node: Tree | str) -> Tree | str:
+    if isinstance(node, str):
+        return node
+    if all(isinstance(child, str) for child in node.children):
+        return Tree(node.label, ("_".join(node.words()),))
+    return Tree(node.label, tuple(map(_with_spaced_words_joined, node.children)))
 
 
 def _from_dependencies(file: str, text: str) -> list[Tree]:
