@@ -1,4 +1,4 @@
-"""Terms against ACTER's lists, and bilingual terms against labels. With `fit`, prints the ranking's weights."""
+"""Terms against ACTER's lists, and pairs against labels. With `fit`, prints the ranking's weights."""
 
 import csv
 import gzip

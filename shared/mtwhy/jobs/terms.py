@@ -1,5 +1,6 @@
 """The `terms` job."""
 
+import html
 from dataclasses import dataclass
 
 from mtwhy.alignment.links import Links
@@ -34,6 +35,7 @@ def prepare(spec: TermsSpec, store: Store) -> TermsInput:
     texts = (
         read_parallel(spec.source, spec.target, store) if spec.target else [segments_of(spec.source, store)]
     )
+    texts = [list(map(html.unescape, text)) for text in texts]  # Moses' tokeniser writes &apos; and &quot;
     general = GeneralLanguage.find(spec.languages.split("-")[0])
     given = zip(files, texts, spec.taggers, (spec.source_tags, spec.target_tags), strict=False)
     return TermsInput(

@@ -91,7 +91,7 @@ class GeneralLanguage:
 def evidence(
     sentences: Sequence[Sentence], candidates: dict[Key, Candidate], general: GeneralLanguage
 ) -> list[dict[str, float]]:
-    """For each candidate, what `WEIGHTS` weigh. Keyness is how much commoner a word is here than in general."""
+    """What `WEIGHTS` weigh, by candidate. Keyness is how much commoner a word is here than in general."""
     text = [word.form.lower() for words in sentences for word in words]
     counts, usual = Counter(text), general.frequencies()
     passages = Counter(

@@ -21,7 +21,7 @@ class MaskSpec(Spec):
     """Names, matched in their own case: one to a line, each with a tab and its translation if it changes."""
     glossary: Input | None = None
     """Terms and their translations, matched in any case, such as `mtwhy terms` writes."""
-    recognise: Literal["all", "people", "none"] = "all"
+    recognise: Literal["people", "all", "none"] = "people"
     """Which recognised names to mask. They come back untranslated, which suits people better than places
     and organisations."""
     tagger: ModelName | None = None
@@ -57,7 +57,7 @@ class UnmaskSpec(Spec):
     map: Input
     """The map that `mtwhy entities mask` wrote."""
     fallback: Input | None = None
-    """A translation of the text without masks, for lines where a placeholder was lost, doubled or invented."""
+    """A translation of the unmasked text, for lines where a placeholder was lost, doubled or invented."""
     strict: bool = False
     """Fail and write nothing if such a line remains."""
 
