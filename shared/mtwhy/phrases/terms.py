@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from typing import cast
 
 import numpy as np
 
@@ -85,7 +86,7 @@ class GeneralLanguage:
     def frequencies(self) -> Mapping[str, float]:
         from wordfreq import get_frequency_dict
 
-        return get_frequency_dict(self.language)
+        return cast(Mapping[str, float], get_frequency_dict(self.language))
 
 
 def evidence(
@@ -148,7 +149,7 @@ def termhood(
     """Each candidate's chance of being a term."""
     rows = evidence(sentences, candidates, general)
     odds = np.array([sum(row[name] * weight for name, weight in WEIGHTS.items()) for row in rows], float)
-    return 1 / (1 + np.exp(-odds))
+    return np.asarray(1 / (1 + np.exp(-odds)))
 
 
 def likely_count(chances: Floats) -> int:
