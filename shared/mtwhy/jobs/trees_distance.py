@@ -33,7 +33,8 @@ class TreePairs:
 def read_tag_map(file: Input | None, store: Store) -> dict[str, str]:
     if file is None:
         return {}
-    table, labels = read_table(file.file, text_of(file, store), ("from", "to"), ("from", "to")), {}
+    table = read_table(file.file, text_of(file, store), ("from", "to"), ("from", "to"))
+    labels: dict[str, str] = {}
     for row, (old, new) in enumerate(zip(table.column(["from"], 0), table.column(["to"], 1), strict=True)):
         if not new or labels.setdefault(old, new) != new:
             raise table.error(row, f"'{old[:40]}' needs one label to become.")

@@ -6,6 +6,7 @@ import numpy as np
 
 from mtwhy.alignment.accuracy import ErrorRate
 from mtwhy.alignment.genetic import Generation, GeneticSearch, Track
+from mtwhy.alignment.pipeline import refuse_tag_views
 from mtwhy.errors import InputError
 from mtwhy.explanation.regression.validation import agreement
 from mtwhy.jobs import Job
@@ -40,6 +41,7 @@ class TuneInput:
 def prepare(spec: TuneSpec, store: Store) -> TuneInput:
     given = {name: getattr(spec, name) for name in spec.model_fields_set & set(AlignerOptions.model_fields)}
     start = aligner_options(AlignerChoice(settings=spec.start, **given), store)
+    refuse_tag_views(*start.views)
     if spec.search == "paper":
         start = with_values(start, {"schedule": start.schedule or CLASSIC_SCHEDULE})
     fitness = spec.fitness or ("aer" if spec.gold else "perplexity")

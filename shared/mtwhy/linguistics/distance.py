@@ -1,5 +1,4 @@
-"""The edit distance between ordered trees (Zhang and Shasha 1989),
-at a cost of 1 for each change of a node."""
+"""The edit distance between ordered trees (Zhang and Shasha 1989); changing a node costs 1."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +26,8 @@ class Forest:
 
     @classmethod
     def of(cls, trees: Sequence[Tree], labels: Vocabulary) -> "Forest":
-        names, sizes, lengths = [], [], []
+        names: list[str] = []
+        sizes, lengths = [], []
 
         def visit(node: Tree | str) -> None:
             at = len(names)
@@ -41,11 +41,10 @@ class Forest:
         for tree in trees:
             visit(tree)
             lengths.append(len(names))
-        offsets = np.array([0, *lengths])
-        return cls(
-            Ragged(*(both := _both_ways(labels.ids(names), np.array(sizes, np.int32), offsets))[:2]),
-            *both[2:],
+        ordered, bounds, spans, work = _both_ways(
+            labels.ids(names), np.array(sizes, np.int32), np.array([0, *lengths])
         )
+        return cls(Ragged(ordered, bounds), spans, work)
 
     @property
     def nodes(self) -> Ints:

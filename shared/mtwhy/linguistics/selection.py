@@ -1,5 +1,4 @@
-"""Chooses among an engine's analyses the one nearest to a statistical parse (Federmann and Hunsicker
-2011)."""
+"""Chooses the engine's analysis that is nearest to a statistical parse (Federmann and Hunsicker 2011)."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -28,7 +28,7 @@ class SelectSpec(Spec):
     """JSON Lines, a sentence to a line: {"candidates": [{"tree": "(S ...)", "score": 1.5}, ...]}."""
     tag_map: Input | None = None
     """A table of the engine's labels and the grammar's for them (columns from, to)."""
-    max_length: Annotated[int, Field(ge=1, le=200)] = 50
+    max_length: Annotated[int, Field(ge=1, le=100)] = 50
     """A sentence with more tokens keeps the engine's choice."""
     budget: Annotated[int, Field(ge=1, le=10**10)] = 50_000_000
     """The work allowed for one sentence's distances, in table cells. A usual pair of trees takes 100,000."""
