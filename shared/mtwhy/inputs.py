@@ -38,9 +38,9 @@ def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) 
             resolved[name] = dict(add(*_folder_content(resolved[name], name), None))
         elif shape.repeated or shape.count > 1:
             texts = _several(resolved[name], name.removesuffix("s"))
-            resolved[name] = [add(*_content(text, title), label) for title, label, text in texts]
+            resolved[name] = [_added(add, text, title, label) for title, label, text in texts]
         else:
-            resolved[name] = add(*_content(resolved[name], name), None)
+            resolved[name] = _added(add, resolved[name], name, None)
     return resolved
 
 
@@ -114,8 +114,19 @@ def _are_paths(strings: list[str]) -> bool:
     """Whether a flat list names files, as from a glob. A mistyped path must not be scored as text."""
     if not all(Path(string).suffix or os.sep in string for string in strings):
         return all(map(os.path.isfile, strings))
-    endings = (".txt", ".gz", ".out", ".hyp", ".ref", ".tsv")
-    return any(map(os.path.isfile, strings)) or all(s.endswith(endings) and " " not in s for s in strings)
+    endings = (".txt", ".gz", ".out", ".hyp", ".ref", ".tsv", ".csv", ".jsonl", ".xml", ".sgm")
+    return any(map(os.path.isfile, [*strings, *(string.rpartition(":")[0] for string in strings)])) or all(
+        s.endswith(endings) and " " not in s for s in strings
+    )
+
+
+def _added(add: AddInput, text: Any, title: str, label: str | None) -> Input:
+    """`table.csv:column` is a part of `table.csv`, unless a file has that very name."""
+    if isinstance(text, str | os.PathLike) and not os.path.lexists(text):
+        path, _, part = os.fspath(text).rpartition(":")
+        if part and os.path.lexists(path):
+            return add(*_read(path), label).model_copy(update={"part": part[:200]})
+    return add(*_content(text, title), label)
 
 
 def _content(text: Any, title: str) -> tuple[str, bytes]:

@@ -39,8 +39,8 @@ def imported_by(*arguments):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("score mt.txt", "Missing option '-r'"),
-        ("explain -r ref.txt mt.txt", "Missing option '-s'"),
+        ("score mt.txt", "There is no reference"),
+        ("explain -r ref.txt mt.txt", "There is no source"),
         ("score -r ref.txt mt.txt --basline mt", "--baseline"),
         ("score -r ref.txt lost.txt", "Cannot read lost.txt"),
         ("score -r folder mt.txt", "Cannot read folder"),

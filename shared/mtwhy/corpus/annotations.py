@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtwhy.arrays import Floats
+from mtwhy.corpus.columns import names_of
 from mtwhy.corpus.tables import read_table
 from mtwhy.errors import InputError
 
-_DOMAIN = ("domain", "genre")
-_DOCUMENT = ("document", "doc", "docid", "doc_id", "document id", "document_id")
+_DOMAIN, _DOCUMENT = names_of("domain"), names_of("document")
 _SYSTEM = ("system",)
 _LINE = ("line", "segment")
 

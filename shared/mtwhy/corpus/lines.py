@@ -44,13 +44,17 @@ def read_segments(file: str, content: bytes) -> list[str]:
     segments = text.removesuffix("\n").split("\n")
     if "\r" in text:
         segments = [segment.rstrip("\r").replace("\r", " ") for segment in segments]
-    longest = max(segments, key=len)
+    require_short(file, segments)
+    return segments
+
+
+def require_short(file: str, segments: list[str]) -> None:
+    longest = max(segments, key=len, default="")
     if len(longest) > MAX_SEGMENT_CHARACTERS:
         raise InputError(
             f"{file}, line {segments.index(longest) + 1:,}: {len(longest):,} characters, and a segment may "
             f"have {MAX_SEGMENT_CHARACTERS:,}. Put one sentence or paragraph on each line."
         )
-    return segments
 
 
 def require_parallel(file: str, count: int, other_file: str, other_count: int) -> None:

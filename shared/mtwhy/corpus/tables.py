@@ -13,6 +13,9 @@ from mtwhy.errors import InputError
 _SEPARATORS = "\t,;| "
 _HEADER_WITHIN = 20
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]|"")*+)"(?![^\t\r\n])')
+NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_NEEDS_QUOTES = re.compile('["\t\n]')
 
 Row = tuple[int, list[str]]
 
@@ -20,10 +23,14 @@ Row = tuple[int, list[str]]
 @dataclass(frozen=True)
 class Table:
     file: str
-    header: list[str] | None
-    """Lower-cased; None if the file has none."""
+    titles: list[str] | None
+    """The header as written; None if the file has none."""
     rows: list[Row]
     """Each with its line in the file."""
+
+    @property
+    def header(self) -> list[str] | None:
+        return self.titles and [title.lower() for title in self.titles]
 
     def column(self, names: Sequence[str], position: int) -> list[str]:
         """The cells under one of `names`, or at `position` if there is no header."""
@@ -61,15 +68,44 @@ class Table:
         return value
 
 
+def find_table(file: str, text: str, known_names: Sequence[str], least: int, separators: str) -> Table | None:
+    """Its header is the first row with `least` of the names. Of the separators, that with most names wins."""
+    found: list[tuple[int, int, int, str, int]] = []
+    for separator in separators:
+        widest = 0
+        for index, (_, cells) in enumerate(_rows(file, text, separator, _HEADER_WITHIN)):
+            known = len({cell.lower() for cell in cells} & set(known_names))
+            # One known word could be a segment's text, unless only a title stands above it.
+            if known >= 2 or (known >= least and (index == 0 or len(cells) > 1 == widest)):
+                found.append((known, len(cells), -len(found), separator, index))
+                break
+            widest = max(widest, len(cells))
+    if not found:
+        return None
+    *_, separator, index = max(found)
+    rows = _rows(file, text, separator)
+    header = [cell.lower() for cell in rows[index][1]]
+    body = [row for row in rows[index + 1 :] if [cell.lower() for cell in row[1]] != header]
+    return _rectangular(Table(file, rows[index][1], body), range(len(header) + 1))
+
+
+def numeric_table(file: str, text: str) -> Table:
+    """Its rows begin at the first with a number; the one before that, if there is any, is the header."""
+    filled = [line for line in text.split("\n", 200)[:200] if line.strip()]
+    if not any(map(str.isdigit, text)):
+        raise InputError(f"{file} has no numbers. It needs one row for each segment.")
+    # A lone comma between digits, on line after line, is a decimal comma.
+    commas = not all(NUMBER.fullmatch(line.strip()) for line in filled[2:] or filled[-1:])
+    separator = next((mark for mark in "\t;" + "," * commas + " " if mark in filled[-1].strip()), "\t")
+    rows = _rows(file, text, separator)
+    first = next((at for at, (_, cells) in enumerate(rows) if any(map(NUMBER.fullmatch, cells))), 0)
+    return Table(file, rows[first - 1][1] if first else None, rows[first:])
+
+
 def read_table(file: str, text: str, known_names: Sequence[str], plain_columns: Sequence[str]) -> Table:
     """The header is the first row with two of `known_names`; with none, columns are `plain_columns`."""
-    for separator in _SEPARATORS:
-        for index, (_, cells) in enumerate(_rows(file, text, separator, _HEADER_WITHIN)):
-            header = [cell.lower() for cell in cells]
-            if len(set(header) & set(known_names)) >= 2:
-                body = _rows(file, text, separator)[index + 1 :]
-                rows = [row for row in body if [cell.lower() for cell in row[1]] != header]
-                return _rectangular(Table(file, header, rows), range(len(header) + 1))
+    if table := find_table(file, text, known_names, 2, _SEPARATORS):
+        return table
     width = len(plain_columns)
     for separator in _SEPARATORS:
         if any(len(cells) == width for _, cells in _rows(file, text, separator, _HEADER_WITHIN)):
@@ -92,16 +128,15 @@ def _rectangular(table: Table, widths: range) -> Table:
 def _rows(file: str, text: str, separator: str, limit: int | None = None) -> list[Row]:
     """Rows that hold something, without their trailing empty cells."""
     # Scripts write text between tabs unquoted, where a sentence's opening quote would swallow later rows.
-    tabs = separator == "\t"
+    bare = separator == "\t" and '"' in text and not _is_quoted_by_need(text)
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=separator,
         skipinitialspace=True,
-        quoting=csv.QUOTE_NONE if tabs else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
     )
-    clean = _unquoted if tabs else str.strip
     try:
-        numbered = ((reader.line_num, list(map(clean, row))) for row in reader)
+        numbered = ((reader.line_num, list(map(str.strip, row))) for row in reader)
         rows = list(islice((row for row in numbered if any(row[1])), limit))
     except csv.Error as error:
         raise InputError(f"{file}, line {reader.line_num:,}: {error}. Check its quotes.") from None
@@ -111,6 +146,15 @@ def _rows(file: str, text: str, separator: str, limit: int | None = None) -> lis
     return rows
 
 
-def _unquoted(cell: str) -> str:
-    cell = cell.strip()
-    return cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+def _is_quoted_by_need(text: str) -> bool:
+    """Whether a spreadsheet could have written these tab-separated quotes: each opens, closes or is doubled
+    in a quoted cell, and no cell swallows whole rows.
+    Quotes round plain cells count if the first has them."""
+    cells = _QUOTED_CELL.findall(text)
+    if '"' in _QUOTED_CELL.sub("", text) or any("\t" in cell and "\n" in cell for cell in cells):
+        return False
+    return (
+        text.lstrip().startswith('"')
+        or any(_NEEDS_QUOTES.search(cell) for cell in cells)
+        or not any(" " in cell for cell in cells)
+    )

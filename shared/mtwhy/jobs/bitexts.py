@@ -13,10 +13,10 @@ from mtwhy.alignment.links import Links
 from mtwhy.alignment.pharaoh import parse_links
 from mtwhy.alignment.views import viewed_forms
 from mtwhy.arrays import Ints
-from mtwhy.corpus.lines import require_parallel
+from mtwhy.corpus.lines import read_segments
 from mtwhy.corpus.parallel import split_columns
 from mtwhy.errors import InputError
-from mtwhy.jobs.reading import segments_of, text_of
+from mtwhy.jobs.reading import read_parallel, text_of
 from mtwhy.runtime.store import Store
 from mtwhy.specs.align import BitextOptions
 from mtwhy.specs.aligner import AlignerChoice, AlignerOptions
@@ -71,20 +71,13 @@ class _Coder:
         return text.recode(splitter.vocabulary.ids(forms))
 
 
-def read_parallel(source: Input, target: Input | None, store: Store) -> list[list[str]]:
-    lines = segments_of(source, store)
-    if target is None:
-        return split_columns(source.file, lines)[:2]
-    translations = segments_of(target, store)
-    require_parallel(source.file, len(lines), target.file, len(translations))
-    return [lines, translations]
-
-
 def read_corpus(spec: BitextOptions, store: Store, tokenize: bool) -> Corpus:
     coder = _Coder(tokenize)
     parts, gold = [coder.code(read_parallel(spec.source, spec.target, store))], None
     if spec.gold:
-        gold, unseen = _read_gold(spec.gold.file, segments_of(spec.gold, store), parts[0], coder)
+        gold, unseen = _read_gold(
+            spec.gold.file, read_segments(spec.gold.file, store.read_input(spec.gold)), parts[0], coder
+        )
         parts += unseen
     linked = sum(map(len, parts))
     if spec.train:

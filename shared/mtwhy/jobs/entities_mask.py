@@ -23,7 +23,7 @@ class MaskInput:
 
 
 def prepare(spec: MaskSpec, store: Store) -> MaskInput:
-    segments = segments_of(spec.source, store)
+    segments = segments_of(spec.source, store, "source")
     lists: dict[Origin, list[Entry]] = {}
     if spec.dictionary:
         lists["dictionary"] = read_glossary(spec.dictionary.file, text_of(spec.dictionary, store))

@@ -21,7 +21,7 @@ _OUTCOMES = {
 
 def prepare(spec: UnmaskSpec, store: Store) -> Unmasking:
     masks = MaskMap.read(spec.map.file, text_of(spec.map, store)).lines
-    translations = segments_of(spec.translation, store)
+    translations = segments_of(spec.translation, store, "system")
     require_parallel(f"the text of {spec.map.file}", len(masks), spec.translation.file, len(translations))
     lines, faults = [], []
     for line, (translation, own) in enumerate(zip(translations, masks, strict=True), 1):
@@ -31,7 +31,7 @@ def prepare(spec: UnmaskSpec, store: Store) -> Unmasking:
     harmful = [fault for fault in faults if fault.problem != "altered"]
     replaced = sorted({fault.line for fault in harmful}) if spec.fallback else []
     if spec.fallback:
-        plain = segments_of(spec.fallback, store)
+        plain = segments_of(spec.fallback, store, "system")
         require_parallel(spec.translation.file, len(lines), spec.fallback.file, len(plain))
         for line in replaced:
             lines[line - 1] = plain[line - 1]

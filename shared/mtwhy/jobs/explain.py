@@ -7,8 +7,8 @@ import numpy as np
 
 from mtwhy.arrays import Floats
 from mtwhy.corpus.annotations import read_scores
-from mtwhy.corpus.lines import require_parallel
 from mtwhy.corpus.subdocuments import Subdocuments, split_subdocuments
+from mtwhy.errors import InputError
 from mtwhy.explanation.causes.account import Account, all_sizes
 from mtwhy.explanation.causes.edits import Edits, Translation
 from mtwhy.explanation.causes.examples import with_texts
@@ -20,7 +20,7 @@ from mtwhy.explanation.pooling import Pool
 from mtwhy.explanation.regression import Target, regress
 from mtwhy.jobs import Job, score
 from mtwhy.jobs import explain_tasks as tasks
-from mtwhy.jobs.reading import segments_of, text_of
+from mtwhy.jobs.reading import read_parallel, text_of
 from mtwhy.jobs.tagging import TagSource
 from mtwhy.linguistics.entities import name_spans
 from mtwhy.linguistics.glossary import find_phrases, read_glossary
@@ -58,22 +58,20 @@ class ExplainInput:
 def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
     scoring = score.prepare(spec, store)
     test_set = scoring.test_set
-    training = [segments_of(file, store) for file in spec.train or ()]
-    if spec.train:
-        require_parallel(spec.train[0].file, len(training[0]), spec.train[1].file, len(training[1]))
+    if test_set.source is None:
+        raise InputError("There is no source text. Give it with -s, or name a test set with --test-set.")
+    training = read_parallel(*spec.train, store) if spec.train else []
     outputs = {name: store.put(lines, list[str]) for name, lines in test_set.outputs.items()}
     return ExplainInput(
         scoring,
         split_subdocuments(test_set, spec.subdocument_size),
-        store.put(test_set.source or [], list[str]),
+        store.put(test_set.source, list[str]),
         dict(sorted(outputs.items(), key=lambda item: (item[1].key, item[0]))),
         store.put(list(test_set.references.values()), list[list[str]]),
         store.put(training, list[list[str]]),
         _read_rated(spec, list(test_set.outputs), len(test_set), store),
-        _find_terms(spec, test_set.source or [], store),
-        TagSource.of("the source", test_set.source or [], spec.recogniser, None, store)
-        if spec.names
-        else None,
+        _find_terms(spec, test_set.source, store),
+        TagSource.of("the source", test_set.source, spec.recogniser, None, store) if spec.names else None,
     )
 
 

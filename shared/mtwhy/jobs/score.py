@@ -9,9 +9,10 @@ import numpy as np
 from mtwhy.arrays import Floats
 from mtwhy.corpus.subdocuments import shards
 from mtwhy.corpus.testset import TestSet
+from mtwhy.errors import InputError
 from mtwhy.explanation.checks import run_checks
 from mtwhy.jobs import Job
-from mtwhy.jobs.reading import find_baseline, read_test_set
+from mtwhy.jobs.test_sets import find_baseline, read_test_set
 from mtwhy.metrics.leaderboard import comparisons, rank, score_systems
 from mtwhy.metrics.mean import MeanScore
 from mtwhy.metrics.resampling import MIN_DOCUMENTS, Resampler
@@ -52,6 +53,8 @@ class Rated:
 
 def prepare(spec: ScoreSpec, store: Store) -> ScoreInput:
     test_set = read_test_set(spec, store)
+    if not test_set.references:
+        raise InputError("There is no reference. Give one with -r, or name a test set with --test-set.")
     references, parts = list(test_set.references.values()), shards(len(test_set))
     return ScoreInput(
         test_set,

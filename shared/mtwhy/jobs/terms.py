@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from mtwhy.alignment.links import Links
 from mtwhy.jobs import Job
 from mtwhy.jobs.align import apply_models, train_models
-from mtwhy.jobs.bitexts import read_parallel
-from mtwhy.jobs.reading import segments_of
+from mtwhy.jobs.reading import read_parallel, segments_of
 from mtwhy.jobs.tagging import TagSource
 from mtwhy.linguistics.tokens import Sentence
 from mtwhy.phrases.terms import GeneralLanguage, Term, find_terms
@@ -33,7 +32,9 @@ class TermsInput:
 def prepare(spec: TermsSpec, store: Store) -> TermsInput:
     files = [spec.source, spec.target] if spec.target else [spec.source]
     texts = (
-        read_parallel(spec.source, spec.target, store) if spec.target else [segments_of(spec.source, store)]
+        read_parallel(spec.source, spec.target, store)
+        if spec.target
+        else [segments_of(spec.source, store, "source")]
     )
     texts = [list(map(html.unescape, text)) for text in texts]  # Moses' tokeniser writes &apos; and &quot;
     general = GeneralLanguage.find(spec.languages.split("-")[0])

@@ -43,7 +43,7 @@ def prepare(spec: ParseSpec, store: Store) -> ParseInput:
     gold = read_treebank(spec.gold.file, text_of(spec.gold, store)) if spec.gold else []
     sentences = [tree.words() for tree in gold]
     if spec.text:
-        lines = segments_of(spec.text, store)
+        lines = segments_of(spec.text, store, "source")
         sentences = (
             [line.split() for line in lines] if spec.tokenized else treebank_words(lines, grammar.lexicon)
         )

@@ -65,6 +65,8 @@ class Input(Spec):
     """The hash under which the content is stored."""
     label: Annotated[str, Field(min_length=1, max_length=200)] | None = None
     """The name to show in results, if not the file's stem."""
+    part: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    """Which column, system or language to take from a file that has several."""
 
     @property
     def name(self) -> str:

@@ -21,8 +21,6 @@ class ExplainSpec(ScoreSpec):
         "meteor",
     )
     """The metrics to explain. The first ranks the systems."""
-    source: Annotated[Input, Flags("-s")]
-    """The source text."""
     subdocument_size: Annotated[int, Field(ge=5)] = 100
     """Segments in each sub-document, the unit of the regression."""
     train: tuple[Input, Input] | None = None

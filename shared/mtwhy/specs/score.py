@@ -8,16 +8,21 @@ from mtwhy.specs.base import Flags, Input, Positional
 from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.metrics import MetricOptions
 
+MAX_SYSTEMS = 200
+
 
 class ScoreSpec(MetricOptions):
     """Score systems, with intervals and paired tests."""
 
-    systems: Annotated[tuple[Input, ...], Positional(), Field(min_length=1, max_length=200)]
+    systems: Annotated[tuple[Input, ...], Positional(), Field(min_length=1, max_length=MAX_SYSTEMS)]
     """Each system's output, one segment per line. A system's name is its file's stem."""
-    references: Annotated[tuple[Input, ...], Flags("-r --reference"), Field(min_length=1, max_length=50)]
+    references: Annotated[tuple[Input, ...], Flags("-r --reference"), Field(max_length=50)] = ()
     """A reference translation; repeat for several. A blank line means that it is absent there."""
     source: Annotated[Input | None, Flags("-s")] = None
     """The source text."""
+    test_set: Annotated[str | None, Flags("-t")] = None
+    """A test set in sacreBLEU's catalogue, such as wmt22, for the source, references and domains.
+    Needs -l."""
     documents: Annotated[Input | None, Flags("-d")] = None
     """A table with each segment's domain and document. Adds domain scores; intervals resample documents."""
     baseline: Annotated[str | None, Flags("-b")] = None
@@ -26,6 +31,9 @@ class ScoreSpec(MetricOptions):
     """Bootstrap samples for each interval."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 12345
     """The seed of the resampling."""
+
+    def outside_models(self) -> set[str]:
+        return super().outside_models() | ({self.test_set} if self.test_set else set())
 
 
 KINDS = [

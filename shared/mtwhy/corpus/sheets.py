@@ -1,0 +1,111 @@
+"""Texts in named columns: TSV, CSV and JSON Lines."""
+
+import json
+import math
+from typing import Any
+
+from mtwhy.corpus.columns import KNOWN_NAMES, Column, one_line, role_of
+from mtwhy.corpus.tables import NUMBER, find_table, numeric_table
+from mtwhy.errors import InputError
+
+_ROW_NUMBERS = ("line", "id", "index", "segment")
+_MOST_COLUMNS = 300
+
+
+def read_sheet(file: str, text: str, part: str | None) -> list[Column] | None:
+    """None if no row near the top names a column that mtwhy knows, or the one called `part`."""
+    separators = "\t" if ".tsv" in file.lower() and "\t" in text else "\t,;"
+    table = find_table(file, text, [part.lower()] if part else KNOWN_NAMES, least=1, separators=separators)
+    if table is None or not table.titles:
+        return None
+    if not table.rows:
+        raise InputError(f"{file} has nothing below its header. It needs one row for each segment.")
+    cells = [
+        [one_line(row[at]) if at < len(row) else "" for _, row in table.rows]
+        for at in range(len(table.titles))
+    ]
+    return _columns(
+        {name: column for name, column in zip(table.titles, cells, strict=True) if name},
+        file,
+        len(list(filter(None, table.titles))),
+    )
+
+
+def read_numbers(file: str, text: str, part: str | None) -> dict[str, list[float]]:
+    """Each column of numbers, or the one called `part`. With no header, columns are called 1, 2, 3..."""
+    table = numeric_table(file, text)
+    width = max(len(cells) for _, cells in table.rows)
+    names = [*(table.titles or ()), *map(str, range(len(table.titles or ()) + 1, width + 1))]
+    columns = {
+        name: [row[at] if at < len(row) else "" for _, row in table.rows] for at, name in enumerate(names)
+    }
+    wanted = [
+        name
+        for name, cells in columns.items()
+        if (
+            name.lower() == part.lower()
+            if part
+            else name and name.lower() not in _ROW_NUMBERS and _is_number(cells[0])
+        )
+    ]
+    if not wanted:
+        raise InputError(
+            f"{file} has no column of numbers{f' called {part}' if part else ''}. It has: "
+            f"{', '.join(names[:20])}."
+        )
+    found = {name: table.numbers(columns[name]) for name in wanted}
+    for values in found.values():
+        if missing := [row for row, value in enumerate(values) if math.isnan(value)]:
+            raise table.error(missing[0], "a number is missing. Every segment needs one.")
+    return found
+
+
+def _is_number(cell: str) -> bool:
+    return bool(cell and NUMBER.fullmatch(cell))
+
+
+def read_json_lines(file: str, text: str) -> list[Column]:
+    """Each line is a string or an object. A list or an object inside it gives a column for each member."""
+    rows: list[dict[str, str]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            try:
+                value = json.loads(line)
+                rows.append(_flat(value if isinstance(value, dict) else {"text": value}))
+                "".join([*rows[-1], *rows[-1].values()]).encode()
+            except (ValueError, RecursionError) as error:
+                raise InputError(
+                    f"{file}, line {number:,}: this is not a line of JSON text ({str(error)[:80]})."
+                ) from None
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    if not 0 < len(names) <= _MOST_COLUMNS:
+        raise InputError(
+            f"{file} has {len(names):,} different keys. Give one object with the same keys for each segment."
+        )
+    return _columns({name: [row.get(name, "") for row in rows] for name in names}, file, len(names))
+
+
+def _flat(entry: dict[str, Any]) -> dict[str, str]:
+    flat: dict[str, str] = {}
+    for name, value in entry.items():
+        if isinstance(value, dict):
+            flat |= _flat(value)
+        elif isinstance(value, list):
+            flat |= _flat({f"{name.removesuffix('s')}{number}": item for number, item in enumerate(value, 1)})
+        else:
+            flat[name] = "" if value is None else one_line(str(value))
+    return flat
+
+
+def _columns(texts: dict[str, list[str]], file: str, expected: int) -> list[Column]:
+    if len(texts) != expected:
+        raise InputError(f"{file} has two columns of one name. Give each its own.")
+    roles = {name: role_of(name) for name in texts}
+    if "system" not in roles.values():  # columns of text that go by other names are then the systems
+        words = [
+            name
+            for name, role in roles.items()
+            if role == "other" and name.lower() not in ("id", "key", "comment", "note", "notes")
+        ]
+        roles |= {name: "system" for name in words if not all(map(_is_number, filter(None, texts[name])))}
+    return [Column(name, roles[name], segments) for name, segments in texts.items()]
