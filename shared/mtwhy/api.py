@@ -13,6 +13,7 @@ from mtwhy.specs.kinds import JobKind, Output
 if TYPE_CHECKING:
     from mtwhy.results.align import Alignment
     from mtwhy.results.entities import Masking, Unmasking
+    from mtwhy.results.estimation import Ablation, Estimates, Evaluated, TrainedEstimator
     from mtwhy.results.explain import Explanation
     from mtwhy.results.score import Scores
     from mtwhy.results.terms import Terms
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from mtwhy.runtime.runner import Progress
 
 
-def score(systems: Texts, references: Texts, **options: Any) -> "Scores":
+def score(systems: Texts, references: Texts | None = None, **options: Any) -> "Scores":
     """Scores systems against references, with intervals and paired tests.
 
     >>> score({"old": "old.txt", "new": ["a segment", "another"]}, "reference.txt", baseline="old")
@@ -30,7 +31,9 @@ def score(systems: Texts, references: Texts, **options: Any) -> "Scores":
     return cast("Scores", run("score", systems=systems, references=references, **options))
 
 
-def explain(systems: Texts, references: Texts, source: Text, **options: Any) -> "Explanation":
+def explain(
+    systems: Texts, references: Texts | None = None, source: Text | None = None, **options: Any
+) -> "Explanation":
     """Explains why systems score as they do. With `output=`, writes the report to that folder."""
     return cast(
         "Explanation", run("explain", systems=systems, references=references, source=source, **options)
@@ -80,6 +83,30 @@ def entities_mask(source: Text, **options: Any) -> "Masking":
 def entities_unmask(translation: Text, map: Text, **options: Any) -> "Unmasking":
     """Restores what `entities_mask` replaced. The result's `faults` has every placeholder that broke."""
     return cast("Unmasking", run("entities unmask", translation=translation, map=map, **options))
+
+
+def qe_train(source: Text, translation: Text | None = None, **options: Any) -> "TrainedEstimator":
+    """Learns to estimate quality from `post_edits=` or `labels=`. The result serves as a model."""
+    return cast("TrainedEstimator", run("qe train", source=source, translation=translation, **options))
+
+
+def qe_predict(model: Model, source: Text, translation: Text | None = None, **options: Any) -> "Estimates":
+    """Estimates each segment's quality."""
+    return cast(
+        "Estimates", run("qe predict", model=model, source=source, translation=translation, **options)
+    )
+
+
+def qe_evaluate(model: Model, source: Text, translation: Text | None = None, **options: Any) -> "Evaluated":
+    """Compares a model's estimates with `post_edits=` or `labels=`."""
+    return cast(
+        "Evaluated", run("qe evaluate", model=model, source=source, translation=translation, **options)
+    )
+
+
+def qe_ablate(source: Text, translation: Text | None = None, **options: Any) -> "Ablation":
+    """Measures what each of the paper's features adds."""
+    return cast("Ablation", run("qe ablate", source=source, translation=translation, **options))
 
 
 def run(

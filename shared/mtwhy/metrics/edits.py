@@ -15,7 +15,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mtwhy.arrays import Ids, Ints
+from mtwhy.arrays import Bools, Ids, Ints
 from mtwhy.kernel import kernel
 from mtwhy.text.ragged import Ragged
 
@@ -34,6 +34,18 @@ _LOW, _HIGH, _BLOCK = 0, 1, 2
 
 def count_edits(text: Ragged, outputs: Ints, references: Ints, shifts: bool) -> Ints:
     """Edits from row `outputs[i]` to row `references[i]`: TER's with `shifts`, or else Levenshtein's."""
+    return _compare(text, outputs, references, shifts, np.zeros(0, bool))
+
+
+def edited_words(text: Ragged, pairs: int) -> Bools:
+    """For each token of the first `pairs` rows, whether TER edits or shifts it to reach the rows that
+    follow."""
+    edited = np.ones(text.offsets[pairs], bool)
+    _compare(text, np.arange(pairs), np.arange(pairs, 2 * pairs), True, edited)
+    return edited
+
+
+def _compare(text: Ragged, outputs: Ints, references: Ints, shifts: bool, edited: Bools) -> Ints:
     if len(outputs) != len(references):
         raise ValueError(f"{len(outputs)} outputs but {len(references)} references")
     offsets = text.offsets
@@ -41,12 +53,12 @@ def count_edits(text: Ragged, outputs: Ints, references: Ints, shifts: bool) -> 
         [offsets[outputs], offsets[outputs + 1], offsets[references], offsets[references + 1]]
     )
     edits = np.empty(len(outputs), np.int64)
-    _count_edits(text.ids, spans, shifts, np.zeros(text.ids.max(initial=0) + 1, np.int32), edits)
+    _count_edits(text.ids, spans, shifts, np.zeros(text.ids.max(initial=0) + 1, np.int32), edits, edited)
     return edits
 
 
 @kernel
-def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints) -> None:
+def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints, edited: Bools) -> None:
     for pair in range(len(spans)):
         start, first = spans[pair, 0], spans[pair, 2]
         n, m = spans[pair, 1] - start, spans[pair, 3] - first
@@ -83,7 +95,11 @@ def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints)
         for block in range(kept):
             rows[0, 1 + 2 * block] = _ALL
         if shifts:
-            edits[pair] = _shift_greedily(words, reference, places, beam, rows)
+            path, origins = np.empty((3, max(n, m) + 1), np.int64), np.arange(n)
+            edits[pair] = _shift_greedily(words, reference, places, beam, rows, path, origins)
+            for i in range(n if len(edited) else 0):
+                if origins[i] >= 0 and path[1, i] != i:
+                    edited[start + origins[i]] = False
         else:
             only = len(rows) - 1
             _advance(rows, only, n + 1, only, words, places, beam)
@@ -199,10 +215,15 @@ def _swap(words: Ints, low: int, cut: int, high: int, swapped: Ints) -> None:
 
 
 @kernel
-def _shift_greedily(words: Ints, reference: Ints, places: Bits, beam: Ints, rows: Bits) -> np.int64:
-    """Makes the best shift until none helps (Snover et al. 2006); returns shifts plus remaining edits."""
+def _shift_greedily(
+    words: Ints, reference: Ints, places: Bits, beam: Ints, rows: Bits, path: Ints, origins: Ints
+) -> np.int64:
+    """Makes the best shift until none helps (Snover et al. 2006); returns shifts plus remaining edits.
+
+    Leaves the last trace in `path`, and in `origins` each word's first place, or -1 if it was shifted.
+    """
     n, m = len(words), len(reference)
-    path, trial = np.empty((3, max(n, m) + 1), np.int64), words.copy()
+    trial = words.copy()
     shifts = candidates = 0
     best_low = best_cut = best_high = int(np.int64(0))  # a literal would have the callees compiled twice
     while True:
@@ -249,6 +270,11 @@ def _shift_greedily(words: Ints, reference: Ints, places: Bits, beam: Ints, rows
         if best_gain == 0:
             return edits
         shifts += 1
+        for i in range(best_start, best_start + best_length):
+            origins[i] = -1
+        _swap(origins, best_low, best_cut, best_high, trial)
+        for i in range(best_low, best_high):
+            origins[i] = trial[i]
         _swap(words, best_low, best_cut, best_high, trial)
         for i in range(best_low, best_high):
             words[i] = trial[i]

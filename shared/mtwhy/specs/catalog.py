@@ -1,16 +1,14 @@
 """The list of jobs. The command line, the Python functions and the service all follow from it."""
 
 from mtwhy.errors import InputError
-from mtwhy.specs import align, entities, explain, score, terms, tree_selection, trees, tune
+from mtwhy.specs import align, entities, estimation, explain, score, terms, tree_selection, trees, tune
 from mtwhy.specs.kinds import JobKind
 
-JOBS: dict[str, JobKind] = {
-    kind.name: kind
-    for module in (trees, tree_selection, score, explain, align, tune, terms, entities)
-    for kind in module.KINDS
-}
+_MODULES = score, explain, estimation, align, tune, trees, tree_selection, terms, entities
+JOBS: dict[str, JobKind] = {kind.name: kind for module in _MODULES for kind in module.KINDS}
 
 GROUPS: dict[str, str] = {
+    "qe": "Estimate quality without a reference.",
     "entities": "Shield names and terms from an engine, and restore them.",
     "trees": "Train a grammar, parse, and compare or select trees.",
 }

@@ -1,0 +1,132 @@
+"""Quality estimation: accuracy, speed and growth.
+
+python -m benchmarks.estimation [default] [svr] [official] [growth]
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import mtwhy
+from benchmarks.common import DATA, command_cost, lines_of, print_table, program
+
+SETS = {"wmt16-en-de": "en-de", "mlqe-pe-ro-en": "ro-en", "mlqe-pe-en-de": "en-de"}
+
+
+def files(name: str, part: str) -> dict[str, Path]:
+    endings = {"source": "src", "translation": "mt", "post_edits": "pe", "labels": "hter"}
+    return {option: DATA / "qe" / name / f"{part}.{ending}.gz" for option, ending in endings.items()}
+
+
+def train_command(given: dict[str, Path], model: Path) -> list[object]:
+    texts = ["-s", given["source"], "-t", given["translation"], "--post-edits", given["post_edits"]]
+    return [program("mtwhy"), "qe", "train", *texts, "-o", model]
+
+
+def accuracy(folder: Path, model: str) -> None:
+    """Trained on the post-edits of train, and compared with the published HTER of dev and test."""
+
+    def row(name: str) -> list[str]:
+        cost = command_cost(
+            [*train_command(files(name, "train"), folder / name), "-l", SETS[name], "--model", model]
+        )
+        dev, test = (
+            mtwhy.qe_evaluate(folder / name, **files(name, part)).evaluation for part in ("dev", "test")
+        )
+        figures = [
+            f"{dev.pearson.value:.3f}",
+            f"{100 * dev.mae.value:.2f}",
+            f"{test.pearson.value:.3f}",
+            f"{test.coverage:.1f}%",
+        ]
+        return [
+            name,
+            *figures,
+            f"{test.word_mcc:.3f}" if test.word_mcc else "",
+            f"{cost.cpu:.0f}",
+            f"{cost.megabytes:.0f}",
+        ]
+
+    header = [
+        "Pearson, dev",
+        "MAE, dev",
+        "Pearson, test",
+        "In the interval, test",
+        "Word MCC, test",
+        "Training, CPU s",
+        "Peak MB",
+    ]
+    print_table([f"`--model {model}`", *header], map(row, SETS))
+
+
+def default(folder: Path) -> None:
+    accuracy(folder, "stacked")
+    given = files("wmt16-en-de", "train")
+    cost = command_cost(
+        [
+            program("mtwhy"),
+            "qe",
+            "predict",
+            folder / "wmt16-en-de",
+            "-s",
+            given["source"],
+            "-t",
+            given["translation"],
+        ]
+    )
+    print(
+        f"`qe predict`, the whole command: {len(lines_of(given['source'])) / cost.cpu:,.0f} segments per "
+        f"CPU second.\n"
+    )
+
+
+def svr(folder: Path) -> None:
+    accuracy(folder, "svr")
+
+
+def official(folder: Path) -> None:
+    """The organisers' 17 features come without text, so each segment's text is just its number."""
+    given = {}
+    for part in "train", "dev":
+        rows = [
+            line.rsplit(",", 1)
+            for line in lines_of(DATA / "qe" / "official-baseline17" / f"wmt16-en-de.{part}.csv.gz")
+        ]
+        numbers = [str(number) for number in range(len(rows))]
+        given[part] = {
+            "source": numbers,
+            "translation": numbers,
+            "features": [row[0] for row in rows],
+            "labels": [row[1] for row in rows],
+        }
+    model = mtwhy.qe_train(**given["train"], model="svr", only_features=True, higher_is_better=False)
+    found = mtwhy.qe_evaluate(model, **given["dev"]).evaluation
+    print(f"SVR on the official features, dev: MAE {found.mae.value:.2f}, RMSE {found.rmse.value:.2f}.\n")
+
+
+def growth(folder: Path) -> None:
+    """The 26,299 WMT18 segments again and again, each time with a vocabulary of their own."""
+
+    def row(count: int) -> list[str]:
+        given = {}
+        for option, path in files("wmt18-en-de-smt", "train").items():
+            lines = [
+                " ".join(mark + word if word.isalpha() else word for word in line.split())
+                for mark in ("", "q", "w", "z")
+                for line in lines_of(path)
+            ]
+            given[option] = folder / option
+            given[option].write_text("\n".join(lines[:count]) + "\n", "utf-8")
+        cost = command_cost(train_command(given, folder / "model"))
+        return [f"{count:,}", f"{cost.cpu:.0f}", f"{cost.megabytes:.0f}"]
+
+    print_table(["Training segments", "CPU s", "Peak MB"], map(row, (10_000, 100_000)))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (default, svr, official, growth)}
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["MTWHY_STORE"] = f"{scratch}/store"
+        for chosen in sys.argv[1:] or parts:
+            parts[chosen](Path(scratch))

@@ -1,0 +1,1 @@
+"""Quality estimation: how good a translation is, and where it is wrong, with no reference."""

@@ -1,0 +1,209 @@
+"""Boosted trees, small networks and support vector regression: fitted by scikit-learn,
+kept and applied as plain arrays."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from mtwhy.arrays import Floats, Floats32, Ids
+from mtwhy.kernel import kernel
+from mtwhy.text.ragged import offsets_of
+
+_ROWS_AT_ONCE = 500
+_FURTHEST = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    features: int
+    start: float
+    roots: Ids
+    branches: Ids
+    """For each node: its feature, or -1 at a leaf; the next node up to its threshold; and that above."""
+    values: Floats
+    """A node's threshold, or a leaf's value."""
+
+    def __post_init__(self) -> None:
+        nodes = len(self.values)
+        kinds: tuple[object, ...] = (
+            self.roots.dtype,
+            self.roots.ndim,
+            self.branches.dtype,
+            self.branches.shape,
+            self.values.dtype,
+            self.values.ndim,
+        )
+        if kinds != (np.int32, 1, np.int32, (nodes, 3), np.float64, 1):
+            raise ValueError("the trees' arrays do not match")
+        inner = np.flatnonzero(self.branches[:, 0] >= 0)
+        feature, children = self.branches[inner, 0], self.branches[inner, 1:]
+        if (
+            ((children <= inner[:, None]) | (children >= nodes)).any()
+            or (feature >= self.features).any()
+            or ((self.roots < 0) | (self.roots >= nodes)).any()
+        ):
+            raise ValueError("a branch of a tree leads nowhere")
+
+    @classmethod
+    def fit(cls, rows: Floats32 | Floats, targets: Floats, **settings: Any) -> "Trees":
+        from sklearn.ensemble import HistGradientBoostingRegressor
+
+        # OpenMP's limit belongs to a thread, and a job's own was set before this library was loaded.
+        with threadpool_limits(1, "openmp"):
+            fitted = HistGradientBoostingRegressor(early_stopping=False, random_state=0, **settings).fit(
+                rows.astype(np.float32), targets
+            )
+        # No public attribute has the trees; a test holds these to the library's own predictions.
+        trees = [predictor.nodes for [predictor] in fitted._predictors]
+        roots, nodes = offsets_of([len(tree) for tree in trees]), np.concatenate(trees)
+        first, leaf = np.repeat(roots[:-1], np.diff(roots)), nodes["is_leaf"] > 0
+        branches = np.column_stack(
+            [np.where(leaf, -1, nodes["feature_idx"]), first + nodes["left"], first + nodes["right"]]
+        )
+        values = np.where(leaf, nodes["value"], nodes["num_threshold"])
+        return cls(
+            rows.shape[1],
+            fitted._baseline_prediction.item(),
+            roots[:-1].astype(np.int32),
+            branches.astype(np.int32),
+            values,
+        )
+
+    def predict(self, rows: Floats32 | Floats) -> Floats:
+        if rows.shape[1] != self.features:
+            raise ValueError(f"the trees take {self.features} features")
+        return self.start + _descend(
+            np.ascontiguousarray(rows, np.float32), self.roots, self.branches, self.values
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Svr:
+    """With an RBF kernel, on standardised features."""
+
+    centre: Floats
+    scale: Floats
+    gamma: float
+    vectors: Floats32
+    weights: Floats
+    intercept: float
+
+    @classmethod
+    def fit(
+        cls, rows: Floats32 | Floats, targets: Floats, cost: float, gamma: float, epsilon: float
+    ) -> "Svr":
+        from sklearn.svm import SVR
+
+        centre, scale = _standards(rows)
+        fitted = SVR(C=cost, gamma=gamma, epsilon=epsilon, cache_size=150).fit(
+            (rows - centre) / scale, targets
+        )
+        return cls(
+            centre,
+            scale,
+            gamma,
+            fitted.support_vectors_.astype(np.float32),
+            fitted.dual_coef_[0],
+            float(fitted.intercept_[0]),
+        )
+
+    def predict(self, rows: Floats32 | Floats) -> Floats:
+        vectors, scaled = self.vectors.astype(float), (rows - self.centre) / self.scale
+        weights, parts = self.weights, [np.zeros(0)]
+        for at in range(0, len(rows), _ROWS_AT_ONCE):
+            part = scaled[at : at + _ROWS_AT_ONCE]
+            distances = (part**2).sum(1)[:, None] - 2 * part @ vectors.T + (vectors**2).sum(1)
+            parts.append(np.exp(-self.gamma * distances) @ weights)
+        return np.concatenate(parts) + self.intercept
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Layers with rectifiers between them, on standardised features. With one layer it is a linear model."""
+
+    centre: Floats
+    scale: Floats
+    weights: list[Floats]
+    biases: list[Floats]
+
+    @classmethod
+    def fit(cls, rows: Floats32 | Floats, targets: Floats, hidden: int, seed: int = 0) -> "Network":
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.linear_model import Ridge
+        from sklearn.neural_network import MLPRegressor
+
+        centre, scale = _standards(rows)
+        scaled = np.clip((rows - centre) / scale, -_FURTHEST, _FURTHEST).astype(rows.dtype)
+        if not hidden:
+            linear = Ridge(100).fit(scaled, targets)
+            return cls(
+                centre, scale, [linear.coef_[:, None].astype(float)], [np.array([linear.intercept_], float)]
+            )
+        warnings.filterwarnings("ignore", category=ConvergenceWarning)  # stopping early is the regularisation
+        settings = {
+            "max_iter": 8,
+            "batch_size": min(256, len(rows)),
+            "learning_rate_init": 0.001,
+            "alpha": 0.01,
+        }
+        fitted = MLPRegressor(hidden_layer_sizes=(hidden,), random_state=seed, **settings).fit(
+            scaled, targets.astype(rows.dtype)
+        )
+        return cls(
+            centre,
+            scale,
+            *([layer.astype(float) for layer in part] for part in (fitted.coefs_, fitted.intercepts_)),
+        )
+
+    def predict(self, rows: Floats32 | Floats) -> Floats:
+        values = np.clip((rows - self.centre) / self.scale, -_FURTHEST, _FURTHEST)
+        for number, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
+            values = (np.maximum(values, 0) if number else values) @ weights + biases
+        return np.asarray(values[:, 0])
+
+
+def _standards(rows: Floats32 | Floats) -> tuple[Floats, Floats]:
+    spread = rows.std(0, dtype=float)
+    return rows.mean(0, dtype=float), np.where(spread > 1e-9, spread, 1.0)
+
+
+@kernel
+def _descend(rows: Floats32, roots: Ids, branches: Ids, values: Floats) -> Floats:
+    sums = np.zeros(len(rows))
+    for first in range(0, len(rows), 256):  # a block of rows stays in the cache for all the trees
+        for root in roots:
+            for row in range(first, min(first + 256, len(rows))):
+                node = np.uint32(root)
+                while branches[node, 0] >= 0:
+                    node = np.uint32(
+                        branches[
+                            node, np.uint32(1 + (rows[row, np.uint32(branches[node, 0])] > values[node]))
+                        ]
+                    )
+                sums[row] += values[node]
+    return sums
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """The mean of some learners."""
+
+    trees: list[Trees]
+    networks: list[Network]
+    machines: list[Svr]
+
+    @classmethod
+    def join(cls, parts: "list[Ensemble]") -> "Ensemble":
+        return cls(
+            *(
+                [learner for part in parts for learner in getattr(part, kind)]
+                for kind in ("trees", "networks", "machines")
+            )
+        )
+
+    def predict(self, rows: Floats32 | Floats) -> Floats:
+        learners: list[Trees | Network | Svr] = [*self.trees, *self.networks, *self.machines]
+        return np.asarray(np.clip(np.mean([learner.predict(rows) for learner in learners], axis=0), 0, 1))

@@ -1,0 +1,136 @@
+"""A trained estimator, and its predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtwhy.alignment.bitext import Bitext
+from mtwhy.arrays import Floats, Ints
+from mtwhy.estimation import paper, stack, syntax
+from mtwhy.estimation.background import Background, Features, observe
+from mtwhy.estimation.learners import Ensemble
+from mtwhy.estimation.text import code_pairs
+from mtwhy.lm.model import LanguageModel
+from mtwhy.models import ModelFormat
+
+COVERAGE = 0.8
+_BINS = 8
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Learners work on badness, from 0 to 1. This is the user's scale."""
+
+    name: str
+    best: float
+    worst: float
+
+    def badness(self, scores: Floats) -> Floats:
+        return (scores - self.best) / (self.worst - self.best)
+
+    def scores(self, badness: Floats) -> Floats:
+        return self.best + badness * (self.worst - self.best)
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Where the truth lay for held-out predictions of about each size."""
+
+    predicted: Floats
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def calibrated(cls, predicted: Floats, actual: Floats) -> "Intervals":
+        """Many labels are exactly 0, so the two tails are widened until together they hold a fifth."""
+        bins = np.array_split(np.argsort(predicted, kind="stable"), min(_BINS, 1 + len(actual) // 200))
+        middles = np.array([predicted[rows].mean() for rows in bins])
+        tried = []
+        for tail in np.arange(0.05, 0.3, 0.005):
+            low, high = np.array(
+                [np.quantile(actual[rows] - predicted[rows], [tail, 1 - tail]) for rows in bins]
+            ).T
+            tried.append(cls(middles, low, high))
+        return min(tried, key=lambda intervals: abs(covered(intervals.around(predicted), actual) - COVERAGE))
+
+    def around(self, predicted: Floats) -> Floats:
+        """Shape (2, segments)."""
+        below, above = (np.interp(predicted, self.predicted, errors) for errors in (self.low, self.high))
+        return np.clip([predicted + np.minimum(below, 0), predicted + np.maximum(above, 0)], 0, 1)
+
+
+def covered(bounds: Floats, actual: Floats) -> float:
+    return float(np.mean((bounds[0] - 1e-9 <= actual) & (actual <= bounds[1] + 1e-9)))
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """What is learnt from text before any label is. The last two serve the paper's features."""
+
+    background: Background
+    tables: paper.SourceTables | None
+    tag_model: LanguageModel | None
+
+
+@dataclass(frozen=True, eq=False)
+class WordModel:
+    memories: stack.Memories
+    learners: Ensemble
+    threshold: float | None
+    """Above it, a word is likely to be edited. None if there were no post-edits to learn that from."""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    languages: str | None
+    scale: Scale
+    knowledge: Knowledge
+    analysers: syntax.Analysers
+    words: WordModel | None
+    own_features: list[str]
+    """The user's columns, which prediction needs too."""
+    features: list[str]
+    segments: Ensemble
+    intervals: Intervals
+
+
+ESTIMATOR_FORMAT = ModelFormat("estimator", 1, Estimator, "mtwhy qe train")
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    badness: Floats
+    features: Features
+    tokens: list[str]
+    """Each output's tokens, with spaces between."""
+    chances: Floats
+    """For each token; empty without a word model."""
+    lengths: Ints
+
+
+def paper_features(knowledge: Knowledge, pairs: Bitext, tags: Sequence[Sequence[str]]) -> Features:
+    features = paper.measure(knowledge.background, knowledge.tables, pairs) if knowledge.tables else {}
+    return features | (syntax.tag_features(knowledge.tag_model, tags) if knowledge.tag_model else {})
+
+
+def matrix(features: Features, names: Sequence[str]) -> Floats:
+    return np.column_stack([features[name] for name in names])
+
+
+def predict(model: Estimator, source: Sequence[str], outputs: Sequence[str], own: Features) -> Predicted:
+    background = model.knowledge.background
+    pairs = code_pairs(source, outputs, background.tokenised)
+    analysed, chances = syntax.analyse(model.analysers, pairs), np.zeros(0)
+    features = own | analysed.features | paper_features(model.knowledge, pairs, analysed.target_tags)
+    if model.words:
+        described = stack.describe(observe(background, pairs), model.words.memories)
+        chances = model.words.learners.predict(described.words)
+        features |= stack.summarise(described, chances)
+    badness = model.segments.predict(matrix(features, model.features))
+    # Training text seldom has an empty side, and no model is needed to judge one.
+    empty = np.array([pairs.source.lengths, pairs.target.lengths]) == 0
+    badness = np.where(empty.any(axis=0), empty[0] != empty[1], badness)
+    return Predicted(
+        badness, features, pairs.target.joined(pairs.target_forms), chances, pairs.target.lengths
+    )

@@ -1,0 +1,141 @@
+"""The features of Sagemo and Stymne (2016) that need no tagger: QuEst's 17,
+and the measures of reordering."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mtwhy.alignment.aligner import align
+from mtwhy.alignment.bitext import Bitext
+from mtwhy.alignment.geometry import AlignedText
+from mtwhy.alignment.ibm import IBM
+from mtwhy.alignment.views import view_of
+from mtwhy.arrays import Floats, Ints
+from mtwhy.estimation.background import Background, Features
+from mtwhy.estimation.text import code_pairs, form_hashes
+from mtwhy.lm.model import LN_10
+from mtwhy.specs.ibm import IbmSettings
+from mtwhy.text.ragged import Ragged
+
+BASELINE = "baseline"
+_LEAST_COUNT = 3
+_MIX = 0x2545F4914F6CDD1D
+_MARKS = ",!?:;¿¡؟،؛"
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    keys: Ints
+    values: Floats
+
+    @classmethod
+    def of(cls, keys: Ints, weights: Floats | None = None, least: float = 0) -> "Counts":
+        distinct, numbers = np.unique(keys, return_inverse=True)
+        values = np.bincount(numbers, weights).astype(float)
+        return cls(distinct[values >= least], values[values >= least])
+
+    def __getitem__(self, keys: Ints) -> Floats:
+        places = np.searchsorted(self.keys, keys)
+        return np.asarray(np.append(self.values, 0)[places] * (np.append(self.keys, 0)[places] == keys))
+
+
+@dataclass(frozen=True, eq=False)
+class SourceTables:
+    words: Counts
+    ngrams: list[Counts]
+    """Of 1, 2 and 3 words, without the rarest."""
+    translations: list[Counts]
+    """For each lower-cased word, how many have an IBM 1 probability above 0.2, and above 0.01."""
+
+
+def learn_tables(source: Sequence[str], target: Sequence[str], tokenised: bool) -> SourceTables:
+    pairs, settings = code_pairs(source, target, tokenised), IbmSettings(schedule="1^5")
+    lexicon = IBM.lexicon(
+        IBM.train(view_of(pairs, "lower", (None, None)), settings, range(len(IBM.stages(settings))), None, 1)
+    )
+    words, ngrams = (
+        form_hashes(lexicon.source_words)[lexicon.source],
+        [keys for keys, _ in _ngrams(pairs.source, pairs.source_forms)],
+    )
+    translations = [Counts.of(words[lexicon.forward > least]) for least in (0.2, 0.01)]
+    return SourceTables(
+        Counts.of(ngrams[0]), [Counts.of(keys, least=_LEAST_COUNT) for keys in ngrams], translations
+    )
+
+
+def measure(background: Background, tables: SourceTables, pairs: Bitext) -> Features:
+    source, target, count = pairs.source, pairs.target, len(pairs)
+
+    def mean(values: np.ndarray, rows: Ints = source.rows) -> Floats:
+        return np.asarray(
+            np.bincount(rows, values, count) / np.maximum(np.bincount(rows, minlength=count), 1)
+        )
+
+    def distinct(text: Ragged, keys: Ints) -> Ints:
+        return np.unique(keys + text.rows, return_index=True)[1]
+
+    lower_source, lower_target = (
+        form_hashes([form.lower() for form in forms]) for forms in (pairs.source_forms, pairs.target_forms)
+    )
+    ngrams, words = _ngrams(source, pairs.source_forms), lower_source[source.ids]
+    frequencies, shares = tables.words[ngrams[0][0]], []
+    for (keys, rows), table in zip(ngrams, tables.ngrams, strict=True):
+        first, third = np.quantile(table.values, [0.25, 0.75], method="lower") if len(table.keys) else (0, 0)
+        shares += [mean((table[keys] > 0) & (table[keys] <= first), rows), mean(table[keys] > third, rows)]
+    types = distinct(source, ngrams[0][0])
+    baseline: list[Any] = [
+        source.lengths,
+        target.lengths,
+        mean(np.array([len(form) for form in pairs.source_forms], float)[source.ids]),
+        background.source.log_probabilities(source.recode(background.source.ids(pairs.source_forms))) / LN_10,
+        background.edited.log_probabilities(target.recode(background.edited.ids(pairs.target_forms))) / LN_10,
+        target.lengths
+        / np.maximum(
+            np.bincount(target.rows[distinct(target, lower_target[target.ids])], minlength=count), 1
+        ),
+        mean(tables.translations[0][words]),
+        mean(tables.translations[1][words] * (frequencies > 0) / np.maximum(frequencies, 1)),
+        *shares,
+        mean(tables.ngrams[0][ngrams[0][0][types]] > 0, source.rows[types]),
+        *(
+            [punctuation(line) for line in text.joined(forms)]
+            for text, forms in ((source, pairs.source_forms), (target, pairs.target_forms))
+        ),
+    ]
+    shapes = AlignedText(pairs, align(background.aligner, pairs)).sentences
+    crossed = shapes.crossings / np.maximum(shapes.links * (shapes.links - 1) / 2, 1)
+    letters = [
+        mean(np.array([form.isalpha() for form in forms], float)[text.ids], text.rows)
+        for text, forms in ((source, pairs.source_forms), (target, pairs.target_forms))
+    ]
+    return {
+        BASELINE: np.column_stack(baseline).astype(float),
+        "crossings": shapes.crossings,
+        "Kendall tau": 1 - crossed,
+        "square-root Kendall tau": 1 - np.sqrt(crossed),
+        "ratio of alphabetic tokens": share_ratio(letters[0], letters[1]),
+    }
+
+
+def punctuation(line: str) -> int:
+    """As QuEst++ counts it: for each mark present but the full stop,
+    the pieces that it cuts the line into."""
+    return sum(line.rstrip(mark).count(mark) + 1 for mark in _MARKS if mark in line)
+
+
+def share_ratio(source: Floats, target: Floats, smoothing: float = 0.02) -> Floats:
+    """Smoothed, since a segment often has none of a kind."""
+    return (source + smoothing) / (target + smoothing)
+
+
+def _ngrams(text: Ragged, forms: list[str]) -> list[tuple[Ints, Ints]]:
+    """For 1, 2 and 3 words: each n-gram's hash, and its segment."""
+    words, rows = form_hashes(forms)[text.ids], text.rows
+    found, keys = [(words, rows)], words
+    for n in 1, 2:
+        keys = (keys ^ keys >> 29) * _MIX + np.roll(words, -n)
+        inside = np.arange(len(words)) + n < text.offsets[rows + 1]
+        found.append((keys[inside], rows[inside]))
+    return found

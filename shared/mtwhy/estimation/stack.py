@@ -1,0 +1,150 @@
+"""The default model's features: those of each word, and from the words' predictions those of each segment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from mtwhy.arrays import Floats, Floats32, Ints
+from mtwhy.estimation.background import Features, Observed, Side
+from mtwhy.estimation.learners import Ensemble, Network, Svr, Trees
+from mtwhy.estimation.memory import CONTEXTS, Memory, context_keys, recall, remember
+from mtwhy.text.ragged import offsets_of
+
+_MOST_WORDS = 300_000
+_NETWORK_WORDS = 30_000
+_SVR_ROWS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Memories:
+    target: Memory
+    source: Memory
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    words: Floats32
+    """One row for each output token."""
+    offsets: Ints
+    segments: Features
+
+
+def join_observed(parts: Sequence[Observed]) -> Observed:
+    def joined(sides: Sequence[Side]) -> Side:
+        offsets = offsets_of(np.concatenate([np.diff(side.offsets) for side in sides]))
+        return Side(
+            offsets,
+            *(np.concatenate([getattr(side, field.name) for side in sides]) for field in fields(Side)[1:]),
+        )
+
+    return Observed(
+        joined([part.source for part in parts]),
+        joined([part.target for part in parts]),
+        join_features([part.segments for part in parts]),
+    )
+
+
+def join_features(parts: Sequence[Features]) -> Features:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def learn_memories(seen: Observed, words: Floats, segments: Floats) -> Memories:
+    """Targets run from 0 to 1. A source word has that of its segment."""
+    return Memories(
+        remember(context_keys(seen.target, seen.source, CONTEXTS["target"]), words),
+        remember(context_keys(seen.source, seen.target, CONTEXTS["source"]), segments[seen.source.rows]),
+    )
+
+
+def describe(seen: Observed, memories: Memories) -> Described:
+    source, target, rows = seen.source, seen.target, seen.target.rows
+    recalled = recall(memories.target, context_keys(target, source, CONTEXTS["target"]))
+    of_source = np.hstack(
+        [recall(memories.source, context_keys(source, target, CONTEXTS["source"])), source.measures[:, :3]]
+    )
+    segments = seen.segments | {
+        "what editors did to these phrases": _means(recalled, target.offsets),
+        "what editors did with these source phrases": _means(of_source[:, :-3], source.offsets),
+        "familiarity of the source": _means(source.measures[:, [0, 2]], source.offsets),
+        "source words without a link": _means(
+            np.column_stack([source.measures[:, 3:5], source.link < 0, source.measures[:, 7:11]]),
+            source.offsets,
+        ),
+        "fluency": _means(target.measures[:, :7], target.offsets),
+        "output words without a link": _means(
+            np.column_stack([target.measures[:, 7:9], target.link < 0]), target.offsets
+        ),
+        "copied, repeated and odd words": _means(
+            np.column_stack([target.measures[:, 11:15], target.measures[:, 12] > 1, target.shape == 5]),
+            target.offsets,
+        ),
+    }
+    linked = np.vstack([of_source, np.zeros(of_source.shape[1], np.float32)])[
+        np.where(target.link < 0, -1, source.offsets[rows] + target.link)
+    ]
+    telling = np.column_stack([recalled[:, 0], target.measures[:, [0, 4, 7]]])
+    around = [
+        _shifted(telling if abs(step) == 1 else telling[:, :1], rows, step) for step in (-3, -2, -1, 1, 2, 3)
+    ]
+    whole = np.column_stack(
+        [
+            _means(telling, target.offsets),
+            _means(of_source[:, :1], source.offsets),
+            segments["crossing links"],
+            segments["output length"],
+        ]
+    )
+    words = np.hstack(
+        [recalled, target.measures, linked[:, [0, 1, -3, -1]], *around, whole[rows]], dtype=np.float32
+    )
+    return Described(words, target.offsets, segments)
+
+
+def fit_words(words: Floats32, targets: Floats, seed: int) -> Ensemble:
+    every = 1 + len(words) // _MOST_WORDS
+    words, targets = words[::every], targets[::every]
+    trees = Trees.fit(
+        words, targets, max_iter=120, learning_rate=0.08, min_samples_leaf=100, max_features=0.4, max_bins=63
+    )
+    # On little text a network stays near its random start.
+    return Ensemble([trees], [Network.fit(words, targets, 64 * (len(words) > _NETWORK_WORDS), seed)], [])
+
+
+def fit_segments(rows: Floats, targets: Floats) -> Ensemble:
+    trees = Trees.fit(
+        rows,
+        targets,
+        max_iter=200,
+        learning_rate=0.025,
+        max_leaf_nodes=8,
+        min_samples_leaf=40,
+        max_features=0.3,
+        max_bins=63,
+    )
+    # Its time grows with the square of the rows, so it gets a sample.
+    machine = Svr.fit(rows[:_SVR_ROWS], targets[:_SVR_ROWS], cost=0.15, gamma=0.003, epsilon=0.08)
+    return Ensemble([trees], [Network.fit(rows, targets, 0)], [machine])
+
+
+def summarise(described: Described, chances: Floats) -> Features:
+    """The segments' features, given each word's chance of being edited."""
+    offsets = described.offsets
+    powers = _means(
+        np.column_stack([chances, chances**2, chances**4, np.sqrt(chances), chances > 0.5]), offsets
+    )
+    untouched = _means(np.log1p(-np.minimum(chances, 0.99))[:, None], offsets) * np.diff(offsets)[:, None]
+    return {"words likely to be edited": np.hstack([powers, np.exp(untouched / 3)]), **described.segments}
+
+
+def _means(values: np.ndarray, offsets: Ints) -> Floats:
+    running = np.vstack([np.zeros(values.shape[1]), np.cumsum(values, axis=0, dtype=float)])
+    # Rounded, so that a segment's features do not depend on those summed before it.
+    return np.asarray((np.diff(running[offsets], axis=0) / np.maximum(np.diff(offsets), 1)[:, None]).round(6))
+
+
+def _shifted(values: Floats32, rows: Ints, step: int) -> Floats32:
+    """Those of the word `step` places on; 0 beyond the segment."""
+    at = np.arange(len(rows)) + step
+    inside = (at >= 0) & (at < len(rows)) & (np.roll(rows, -step) == rows)
+    return np.asarray(np.roll(values, -step, axis=0) * inside[:, None])

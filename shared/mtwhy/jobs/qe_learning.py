@@ -1,0 +1,275 @@
+"""The stages that `qe train` and `qe ablate` share.
+Every feature of a training segment is made out of fold."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from mtwhy.arrays import Floats, Ints
+from mtwhy.corpus.subdocuments import shards
+from mtwhy.errors import InputError
+from mtwhy.estimation import paper, syntax
+from mtwhy.estimation.background import Features, Observed, learn_background, observe
+from mtwhy.estimation.learners import Ensemble, Svr
+from mtwhy.estimation.model import Knowledge, Scale, matrix, paper_features
+from mtwhy.estimation.stack import join_features
+from mtwhy.estimation.text import code_pairs, fold_numbers, hter, looks_tokenised
+from mtwhy.jobs.qe_inputs import Sample, read_sample
+from mtwhy.jobs.reading import files_of, read_parallel
+from mtwhy.jobs.score import about
+from mtwhy.linguistics.pcfg import GRAMMAR_FORMAT
+from mtwhy.linguistics.tagging import Tagger
+from mtwhy.lm.kneser_ney import estimate
+from mtwhy.runtime.runner import Runner
+from mtwhy.runtime.store import Store, Stored
+from mtwhy.runtime.tasks import task
+from mtwhy.specs.estimation import Learning
+from mtwhy.text.vocabulary import Vocabulary
+
+# Many folds for what is counted, so that it is nearly as good as the final model's; few for what is fitted.
+FOLDS, FITS = 12, 3
+_LEAST_SOURCES = 30
+_MOST_SEGMENTS = 1_000_000
+_ANALYSIS_SHARD = 100
+_GRID = list(product((0.03, 0.1, 0.3), (0.003, 0.01, 0.03), (0.01, 0.05)))
+_GRID_ROWS, _SVR_ROWS = 2500, 12_000
+
+Setting = tuple[float, float, float]
+"""The SVR's cost, gamma and epsilon."""
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    sample: Sample
+    """In the order of its folds."""
+    lines: Ints
+    """Where each segment was."""
+    folds: Ints
+    corpus: list[list[str]]
+    tokenised: bool
+    tags: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    training: Training
+    analysers: syntax.Analysers
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    observed: Observed
+    features: Features
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    training: Training
+    knowledge: Knowledge
+    folds: list[Stored[Fold]]
+    features: Features
+    scale: Scale
+    badness: Floats
+    notes: list[str]
+
+
+def prepare(spec: Learning, store: Store) -> Prepared:
+    sample = read_sample(spec, store, spec.source_language)
+    if (
+        len({source for source, output in zip(sample.source, sample.outputs, strict=True) if output.strip()})
+        < _LEAST_SOURCES
+        or len(sample) > _MOST_SEGMENTS
+    ):
+        raise InputError(
+            f"{spec.source.file}: training needs {_LEAST_SOURCES} to {_MOST_SEGMENTS:,} different "
+            f"translated segments."
+        )
+    if sample.labels is not None and not np.ptp(sample.labels):
+        raise InputError("Every label is the same, so there is nothing to learn. Check the --labels file.")
+    folds = fold_numbers(sample.source, FOLDS)
+    lines = np.lexsort((np.random.default_rng(0).random(len(folds)), folds))
+    corpus = read_parallel(*spec.train, store) if spec.train else [[], []]
+    training = Training(sample.take(lines), lines, folds[lines], corpus, looks_tokenised(sample.outputs), [])
+    source, target = (
+        GRAMMAR_FORMAT.load(folder.file, files_of(folder, store)) if folder else None
+        for folder in (spec.source_grammar, spec.target_grammar)
+    )
+    taggers = spec.taggers and (Tagger.find(spec.taggers[0]), Tagger.find(spec.taggers[1]))
+    return Prepared(
+        training, syntax.Analysers((spec.source_language, spec.target_language), taggers, (source, target))
+    )
+
+
+@task(time_limit=3600)
+def analyse(analysers: syntax.Analysers, sample: Sample, tokenised: bool) -> syntax.Analysed:
+    return syntax.analyse(analysers, code_pairs(sample.source, sample.outputs, tokenised))
+
+
+def _know(training: Training, rows: Ints, tables: bool) -> Knowledge:
+    sample, (more_source, more_target) = training.sample.take(rows), training.corpus
+    source, edited = sample.source + more_source, (sample.post_edits or sample.outputs) + more_target
+    names = Vocabulary()
+    return Knowledge(
+        learn_background(source, sample.outputs, edited, training.tokenised),
+        paper.learn_tables(source, edited, training.tokenised) if tables else None,
+        estimate(names.code([training.tags[row] for row in rows.tolist()]), names.forms, 3)
+        if training.tags
+        else None,
+    )
+
+
+@task(time_limit=7200)
+def know_all(training: Training, tables: bool) -> Knowledge:
+    return _know(training, np.arange(len(training.sample)), tables)
+
+
+@task(time_limit=7200)
+def observe_fold(training: Training, fold: int, tables: bool) -> Fold:
+    rows, knowledge = (
+        np.flatnonzero(training.folds == fold),
+        _know(training, np.flatnonzero(training.folds != fold), tables),
+    )
+    own = training.sample.take(rows)
+    pairs, tags = (
+        code_pairs(own.source, own.outputs, training.tokenised),
+        [training.tags[row] for row in rows.tolist() if training.tags],
+    )
+    return Fold(observe(knowledge.background, pairs), paper_features(knowledge, pairs, tags))
+
+
+def learn(spec: Learning, given: Prepared, run: Runner, tables: bool) -> Learnt:
+    """`tables` asks for the paper's features."""
+    training, put, sample = given.training, run.store.put, given.training.sample
+    features, notes = dict(sample.features), []
+    if given.analysers.taggers or any(given.analysers.grammars):
+        shared = {"analysers": put(given.analysers), "tokenised": training.tokenised}
+        calls = [
+            analyse.call(
+                about("the shuffled segments", part),
+                sample=put(sample.take(np.arange(part.start, part.stop))),
+                **shared,
+            )
+            for part in shards(len(sample), _ANALYSIS_SHARD)
+        ]
+        parts = [part.value for part in run.map("Tagging and parsing", calls)]
+        training = replace(training, tags=[tags for part in parts for tags in part.target_tags])
+        features |= join_features([part.features for part in parts])
+    stored = put(training)
+    [knowledge], folds = run.together(
+        "Aligning and measuring",
+        [know_all.call("all segments", training=stored, tables=tables)],
+        [
+            observe_fold.call(f"fold {fold + 1}", training=stored, fold=fold, tables=tables)
+            for fold in range(FOLDS)
+        ],
+    )
+    features = join_features([fold.value.features for fold in folds]) | features
+    for names, remedy in (
+        (syntax.TAGGED, "--taggers"),
+        ([*syntax.PARSED, *syntax.PHRASES], "--source-grammar and --target-grammar"),
+    ):
+        if lacking := [name for name in names if tables and name not in features]:
+            notes.append(f"Left out for lack of {remedy}: {', '.join(lacking)}.")
+    edits = hter(sample.outputs, sample.post_edits, spec.languages) if sample.post_edits else None
+    if sample.labels is None or spec.labels is None:
+        return Learnt(
+            training, knowledge.value, folds, features, Scale("HTER", 0.0, 1.0), np.asarray(edits), notes
+        )
+    higher_is_better = spec.higher_is_better
+    if higher_is_better is None:
+        higher_is_better = np.cov(sample.labels, _fluency(folds) if edits is None else -edits)[0, 1] > 0
+        notes.append(
+            f"{'Higher' if higher_is_better else 'Lower'} labels seem to be better. If not, "
+            f"give --{'no-' * bool(higher_is_better)}higher-is-better."
+        )
+    low, high = float(sample.labels.min()), float(sample.labels.max())
+    scale = Scale(spec.labels.part or "score", *((high, low) if higher_is_better else (low, high)))
+    return Learnt(training, knowledge.value, folds, features, scale, scale.badness(sample.labels), notes)
+
+
+def _fluency(folds: list[Stored[Fold]]) -> Floats:
+    """Each output's mean log probability plus its mean link strength, each in standard deviations."""
+    means = []
+    for side in (fold.value.observed.target for fold in folds):
+        lengths = np.diff(side.offsets)
+        means.append(
+            [
+                np.bincount(side.rows, side.measures[:, column], len(lengths)) / np.maximum(lengths, 1)
+                for column in (0, 7)
+            ]
+        )
+    both = np.hstack(means)
+    return np.asarray((both / (both.std(axis=1, keepdims=True) + 1e-9)).sum(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    features: Features
+    badness: Floats
+    folds: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    learners: Ensemble
+    predicted: Floats
+    """For the rows held out."""
+
+
+@task(time_limit=3600)
+def fit_svr(rows: Rows, names: list[str], held_out: int, setting: Setting, most: int) -> Fitted:
+    """An SVR's time grows with the square of its rows, so beyond `most` it gets an even sample."""
+    values, out = matrix(rows.features, names), rows.folds % FITS == held_out
+    kept = np.flatnonzero(~out)
+    kept = kept[np.unique(np.linspace(0, len(kept) - 1, most).astype(int))]
+    learners = Ensemble([], [], [Svr.fit(values[kept], rows.badness[kept], *setting)])
+    return Fitted(learners, learners.predict(values[out]))
+
+
+def held_out_predictions(fits: list[Stored[Fitted]], folds: Ints) -> Floats:
+    predicted = np.empty(len(folds))
+    for number, fit in enumerate(fits):
+        predicted[folds % FITS == number] = fit.value.predicted
+    return predicted
+
+
+def cross_validate(
+    run: Runner,
+    stage: str,
+    rows: Stored[Rows],
+    trials: list[tuple[list[str], Setting]],
+    most: int = _SVR_ROWS,
+) -> list[Floats]:
+    """Each trial's predictions, every one by a model that did not see its segment."""
+    groups = [
+        [
+            fit_svr.call(
+                f"{names[-1]}, {setting}, fold {fold + 1}",
+                rows=rows,
+                names=names,
+                held_out=fold,
+                setting=setting,
+                most=most,
+            )
+            for fold in range(FITS)
+        ]
+        for names, setting in trials
+    ]
+    return [held_out_predictions(fits, rows.value.folds) for fits in run.together(stage, *groups)]
+
+
+def search_grid(run: Runner, rows: Stored[Rows], names: list[str]) -> Setting:
+    found = cross_validate(
+        run, "Searching the SVR's settings", rows, [(names, setting) for setting in _GRID], _GRID_ROWS
+    )
+    return _GRID[int(np.argmin([np.abs(predicted - rows.value.badness).mean() for predicted in found]))]
+
+
+def train_svr(run: Runner, rows: Stored[Rows], names: list[str]) -> tuple[Ensemble, list[Stored[Fitted]]]:
+    """The model of all rows, and those of the cross-validation."""
+    shared = {"rows": rows, "names": names, "setting": search_grid(run, rows, names), "most": _SVR_ROWS}
+    *fits, whole = run.map(
+        "Fitting", [fit_svr.call(f"fit {fold + 1}", held_out=fold, **shared) for fold in range(FITS + 1)]
+    )
+    return whole.value.learners, fits

@@ -1,0 +1,79 @@
+"""The results of the `qe` jobs."""
+
+from mtwhy.results.base import Estimate, JobResult, Record
+
+
+class Shown(Record):
+    line: int
+    source: str
+    tokens: list[str]
+    flagged: list[int]
+    """The tokens predicted to be edited."""
+    edited: list[int]
+    predicted: float
+    actual: float
+
+
+class Evaluation(Record):
+    label: str
+    segments: int
+    pearson: Estimate
+    spearman: Estimate
+    mae: Estimate
+    rmse: Estimate
+    delta_avg: float
+    coverage: float
+    """The percentage of labels inside their 80% interval."""
+    word_mcc: float | None
+    caught: list[float]
+    """The percentage of edits in the worst 0, 1, ... 100% of segments by prediction."""
+    caught_at_best: list[float]
+    importance: dict[str, float]
+    points: list[tuple[float, float]]
+    """Actual and predicted, for a sample of the segments."""
+    worst: list[Shown]
+
+
+class Evaluated(JobResult):
+    job: str = "qe evaluate"
+    evaluation: Evaluation
+    notes: list[str] = []
+
+
+class TrainedEstimator(Evaluated):
+    """Its evaluation is by cross-validation."""
+
+    job: str = "qe train"
+    features: list[str]
+
+
+class Estimates(JobResult):
+    """One entry for each segment in each list."""
+
+    job: str = "qe predict"
+    label: str
+    scores: list[float]
+    lows: list[float]
+    highs: list[float]
+    ranks: list[int]
+    """1 is the worst."""
+    words: list[list[int]]
+    """The places, from 0, of the tokens likely to be edited."""
+
+
+class Trial(Record):
+    feature: str
+    mae: float
+    rmse: float
+    mae_change: Estimate
+    """Against the baseline."""
+    rmse_change: Estimate
+
+
+class Ablation(JobResult):
+    job: str = "qe ablate"
+    label: str
+    add_one: list[Trial]
+    """The baseline first."""
+    cumulative: list[Trial]
+    notes: list[str]

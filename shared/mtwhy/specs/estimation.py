@@ -1,0 +1,92 @@
+"""The options of the `qe` jobs."""
+
+from typing import Annotated, Literal
+
+from mtwhy.specs.base import Flags, Folder, Input, Positional, Spec
+from mtwhy.specs.kinds import JobKind, Output
+from mtwhy.specs.languages import LanguageOptions
+from mtwhy.specs.tagging import ModelName
+
+
+class Translations(Spec):
+    source: Annotated[Input, Flags("-s")]
+    """The source text; or a table or XLIFF file that holds the other texts too."""
+    translation: Annotated[Input | None, Flags("-t")] = None
+    """Its machine translation."""
+    features: Input | None = None
+    """A table of your own numbers for each segment, such as the system's log-probability."""
+
+
+class Labelled(Translations):
+    post_edits: Input | None = None
+    """The translation after editing. It gives HTER, and which words were edited."""
+    labels: Input | None = None
+    """A score for each segment, to use in place of HTER."""
+
+
+class Learning(Labelled, LanguageOptions):
+    train: tuple[Input, Input] | None = None
+    """More parallel text for the aligner and the language models: a source file and its translation."""
+    higher_is_better: bool | None = None
+    """Which way the labels run. By default that is judged from how they go with fluency."""
+    taggers: tuple[ModelName, ModelName] | None = None
+    """spaCy models for the source and the target, for the features that need tags."""
+    source_grammar: Folder | None = None
+    """A folder from `mtwhy trees train`, for the features that need parses."""
+    target_grammar: Folder | None = None
+    """The same for the target language."""
+
+    def outside_models(self) -> set[str]:
+        return super().outside_models() | set(self.taggers or ())
+
+
+class QeTrainSpec(Learning):
+    """Learn from post-edits or scores to estimate quality without a reference."""
+
+    model: Literal["stacked", "svr"] = "stacked"
+    """Word models stacked under a segment model; or the paper's SVR on its features."""
+    only_features: bool = False
+    """With --model svr, use only the columns of --features."""
+
+
+class AblateSpec(Learning):
+    """Measure what each of the paper's features adds to the 17 baseline ones, by cross-validation."""
+
+
+class PredictSpec(Translations):
+    """Estimate each segment's quality, with an 80% interval, a rank, and the words likely to be edited."""
+
+    model: Annotated[Folder, Positional()]
+    """A folder from `mtwhy qe train`."""
+
+
+class EvaluateSpec(Labelled):
+    """Compare a model's estimates with post-edits or scores that it has not seen."""
+
+    model: Annotated[Folder, Positional()]
+    """A folder from `mtwhy qe train`."""
+
+
+_TRAINING = "-s train.src -t train.mt --post-edits train.pe -l en-de"
+KINDS = [
+    JobKind(
+        "qe train",
+        QeTrainSpec,
+        f"{_TRAINING} -o model/",
+        (Output("The folder for the model and its report.", default="model"),),
+        quick=False,
+    ),
+    JobKind(
+        "qe predict",
+        PredictSpec,
+        "model/ -s test.src -t test.mt -o scores.tsv",
+        (Output("The TSV file to write; by default, standard output.", "scores.tsv"),),
+    ),
+    JobKind(
+        "qe evaluate",
+        EvaluateSpec,
+        "model/ -s test.src -t test.mt --post-edits test.pe -o out/",
+        (Output("A folder for report.html and result.json."),),
+    ),
+    JobKind("qe ablate", AblateSpec, _TRAINING, (Output("A folder for result.json."),), quick=False),
+]
