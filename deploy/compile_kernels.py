@@ -17,6 +17,7 @@ COMMANDS = [
     "trees train {out}/tree.ptb -o {out}/grammar",
     "trees parse {out}/grammar --gold {out}/tree.ptb",
     "qe train -s source.txt -t systems/t5-small.txt --post-edits reference.txt -o {out}/qe",
+    "train source.txt reference.txt -o {out}/system",
 ]
 
 

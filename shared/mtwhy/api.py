@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mtwhy.results.explain import Explanation
     from mtwhy.results.score import Scores
     from mtwhy.results.terms import Terms
+    from mtwhy.results.translation import TrainedSystem, Translated
     from mtwhy.results.tree_selection import Selection, TreeDistances
     from mtwhy.results.trees import Parses, TrainedGrammar
     from mtwhy.results.tune import Tuning
@@ -107,6 +108,16 @@ def qe_evaluate(model: Model, source: Text, translation: Text | None = None, **o
 def qe_ablate(source: Text, translation: Text | None = None, **options: Any) -> "Ablation":
     """Measures what each of the paper's features adds."""
     return cast("Ablation", run("qe ablate", source=source, translation=translation, **options))
+
+
+def train(source: Text, target: Text | None = None, **options: Any) -> "TrainedSystem":
+    """Trains a statistical translation system. The result serves as a system."""
+    return cast("TrainedSystem", run("train", source=source, target=target, **options))
+
+
+def translate(system: Model, source: Text, **options: Any) -> "Translated":
+    """Translates raw text. The result's `translations` has a string for each segment."""
+    return cast("Translated", run("translate", system=system, source=source, **options))
 
 
 def run(

@@ -34,6 +34,11 @@ class Spans:
     def take(self, rows: Ints) -> "Spans":
         return Spans(self.starts[rows], self.stops[rows])
 
+    def positions(self) -> tuple[Ints, Ints]:
+        """Every token of every span, and the offsets of the spans laid end to end."""
+        offsets = offsets_of(self.lengths)
+        return np.repeat(self.starts - offsets[:-1], self.lengths) + np.arange(offsets[-1]), offsets
+
     def sums(self, values: Floats) -> Floats:
         """Each span's sum of a value given per token."""
         running = np.concatenate([[0], np.cumsum(values, dtype=np.float64)])

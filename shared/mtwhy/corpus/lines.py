@@ -3,11 +3,13 @@
 import gzip
 import io
 import zlib
+from collections.abc import Iterator
 
 from mtwhy.errors import InputError
 from mtwhy.specs.base import MAX_FILE_BYTES
 
 MAX_SEGMENT_CHARACTERS = 100_000
+_MOST_GROWTH = 100
 
 
 def decompress(file: str, content: bytes, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -55,6 +57,25 @@ def require_short(file: str, segments: list[str]) -> None:
             f"{file}, line {segments.index(longest) + 1:,}: {len(longest):,} characters, and a segment may "
             f"have {MAX_SEGMENT_CHARACTERS:,}. Put one sentence or paragraph on each line."
         )
+
+
+def stream_lines(file: str, content: bytes) -> Iterator[str]:
+    """The lines of a table too large to unpack at once."""
+    raw = io.BytesIO(content)
+    packed = gzip.GzipFile(fileobj=raw) if file.lower().endswith(".gz") else raw
+    text, number, size = io.TextIOWrapper(packed, encoding="utf-8-sig", newline="\n"), 0, 0
+    try:
+        while line := text.readline(MAX_SEGMENT_CHARACTERS):
+            number, size = number + 1, size + len(line)
+            if len(line) == MAX_SEGMENT_CHARACTERS or size > _MOST_GROWTH * len(content) + 2**20:
+                raise InputError(
+                    f"{file}, line {number:,}: too long a line, or far more text than a table packs to."
+                )
+            yield line
+    except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
+        raise InputError(
+            f"{file}, after line {number:,}: {error}. Give whole UTF-8 text, plain or gzipped."
+        ) from None
 
 
 def require_parallel(file: str, count: int, other_file: str, other_count: int) -> None:

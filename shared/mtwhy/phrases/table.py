@@ -11,16 +11,15 @@ from mtwhy.phrases.ngrams import Ngrams
 
 
 @dataclass(frozen=True, eq=False)
-class PhraseTable:
+class Entries:
     """One entry per distinct phrase pair. "Direct" is target given source, "inverse" the other way."""
 
-    source_ngrams: Ngrams
-    target_ngrams: Ngrams
     source: Ints
-    """Each entry's source phrase, as a number of `source_ngrams`."""
+    """The number of each entry's source phrase."""
     target: Ints
     examples: PhrasePairs
     """Each entry's first occurrence, which gives its words and its links."""
+    of_occurrence: Ints
     counts: Ints
     direct: Floats
     inverse: Floats
@@ -28,21 +27,35 @@ class PhraseTable:
     inverse_lexical: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class PhraseTable(Entries):
+    """Entries whose phrases are numbered as n-grams of the text."""
+
+    source_ngrams: Ngrams
+    target_ngrams: Ngrams
+
+
 def build_table(text: AlignedText, max_length: int = 7, tight: bool = False) -> PhraseTable:
     pairs, bitext = extract_phrases(text, max_length, tight), text.bitext
     source_ngrams, target_ngrams = Ngrams.of(bitext.source, max_length), Ngrams.of(bitext.target, max_length)
-    sources, targets = source_ngrams.at(pairs.source), target_ngrams.at(pairs.target)
-    keys = sources * target_ngrams.count + targets
-    _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    entries = count_entries(text, pairs, source_ngrams.at(pairs.source), target_ngrams.at(pairs.target))
+    return PhraseTable(**vars(entries), source_ngrams=source_ngrams, target_ngrams=target_ngrams)
+
+
+def count_entries(text: AlignedText, pairs: PhrasePairs, sources: Ints, targets: Ints) -> Entries:
+    """`sources` and `targets` give each occurrence's phrases small numbers, equal for equal words."""
+    keys, bitext = sources * (targets.max(initial=0) + 1) + targets, text.bitext
+    _, first, of_occurrence, counts = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
     source, target, examples = sources[first], targets[first], pairs.take(first)
     direct_words = _log_weights(bitext.source.ids, text.source, bitext.target.ids, text.target)
     inverse_words = _log_weights(bitext.target.ids, text.target, bitext.source.ids, text.source)
-    return PhraseTable(
-        source_ngrams,
-        target_ngrams,
+    return Entries(
         source,
         target,
         examples,
+        of_occurrence,
         counts,
         direct=counts / np.bincount(sources)[source],
         inverse=counts / np.bincount(targets)[target],

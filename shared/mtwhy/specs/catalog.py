@@ -1,10 +1,21 @@
 """The list of jobs. The command line, the Python functions and the service all follow from it."""
 
 from mtwhy.errors import InputError
-from mtwhy.specs import align, entities, estimation, explain, score, terms, tree_selection, trees, tune
+from mtwhy.specs import (
+    align,
+    entities,
+    estimation,
+    explain,
+    score,
+    terms,
+    translation,
+    tree_selection,
+    trees,
+    tune,
+)
 from mtwhy.specs.kinds import JobKind
 
-_MODULES = score, explain, estimation, align, tune, trees, tree_selection, terms, entities
+_MODULES = score, explain, estimation, align, tune, translation, trees, tree_selection, terms, entities
 JOBS: dict[str, JobKind] = {kind.name: kind for module in _MODULES for kind in module.KINDS}
 
 GROUPS: dict[str, str] = {

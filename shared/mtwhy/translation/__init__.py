@@ -1,0 +1,1 @@
+"""The decoder, its features, and the tuning of their weights."""

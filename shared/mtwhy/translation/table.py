@@ -1,0 +1,135 @@
+"""The decoder's table of translation units, phrases or tuples, and how a text's spans are found in it."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from mtwhy.alignment.geometry import Spans
+from mtwhy.alignment.links import Links
+from mtwhy.arrays import Floats32, Ids, Ints
+from mtwhy.text.ragged import Ragged, select_runs
+
+_BASE = 0x9E3779B97F4A7C15
+_INVERSE = pow(_BASE, -1, 2**64)
+
+
+def span_keys(ids: Ids, spans: Spans) -> Ints:
+    """A 64-bit hash of each span's words, however long it is."""
+    mixed = (ids.astype(np.uint64) + np.uint64(2)) * np.uint64(_BASE)
+    mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(_INVERSE)
+    powers, inverses = (np.cumprod(np.full(len(ids) + 1, base, np.uint64)) for base in (_BASE, _INVERSE))
+    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed * powers[:-1])])
+    return np.asarray((sums[spans.stops] - sums[spans.starts]) * inverses[spans.starts]).view(np.int64)
+
+
+def words_of(ids: Ids, spans: Spans) -> Ragged:
+    positions, offsets = spans.positions()
+    return Ragged(ids[positions], offsets)
+
+
+def all_spans(text: Ragged, longest: int) -> Spans:
+    room = text.offsets[1:][text.rows] - np.arange(len(text.ids))
+    starts, sizes = np.nonzero(room[:, None] > np.arange(longest))
+    return Spans(starts, starts + sizes + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Each array has one row per entry."""
+
+    source_forms: list[str]
+    target_forms: list[str]
+    source: Ragged
+    target: Ragged
+    links: Links
+    scores: Floats32
+    """Natural logs. Moses's order is inverse, inverse lexical, direct and direct lexical."""
+    reordering: Floats32
+    """Natural logs, six to an entry or none: monotone, swap and discontinuous,
+    backwards and then forwards."""
+    counts: Floats32
+    """How often it was seen; 0 if that is not known."""
+    tags: Ragged
+    """Words of the tag model, if there is one."""
+    units: Ids
+    """Words of the tuple model, if there is one."""
+
+    def __post_init__(self) -> None:
+        size = len(self.source)
+        columns = self.target, self.links, self.scores, self.reordering, self.counts, self.tags, self.units
+        if any(len(column) != size for column in columns) or self.reordering.shape[1:] not in ((0,), (6,)):
+            raise ValueError("the table's columns differ in size")
+        if self.scores.ndim != 2 or not (
+            np.isfinite(self.scores).all() and np.isfinite(self.reordering).all()
+        ):
+            raise ValueError("a score is not a number")
+        for text, forms in (self.source, self.source_forms), (self.target, self.target_forms):
+            if text.ids.min(initial=0) < 0 or text.ids.max(initial=-1) >= len(forms):
+                raise ValueError("a word is not in the table's vocabulary")
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def take(self, rows: Ints) -> "Table":
+        columns = {field.name: getattr(self, field.name) for field in fields(self)[2:]}
+        return replace(
+            self,
+            **{name: c[rows] if isinstance(c, np.ndarray) else c.take(rows) for name, c in columns.items()},
+        )
+
+    @cached_property
+    def source_keys(self) -> Ints:
+        return span_keys(self.source.ids, Spans.between(self.source.offsets))
+
+    @cached_property
+    def _source_ids(self) -> dict[str, int]:
+        return {form: number for number, form in enumerate(self.source_forms)}
+
+    def source_words(self, forms: list[str]) -> Ids:
+        """Each form's source id, or -1: a table for `Ragged.recode`."""
+        return np.array([self._source_ids.get(form, -1) for form in forms], np.int32)
+
+    @cached_property
+    def _index(self) -> tuple[Ints, Ints, Ints, int]:
+        order = np.argsort(self.source_keys, kind="stable")
+        keys, starts = np.unique(self.source_keys[order], return_index=True)
+        return keys, np.append(starts, len(order)), order, int(self.source.lengths.max(initial=1))
+
+    def find(self, text: Ragged) -> tuple[Spans, Ints]:
+        """Every span of the text with an entry, once for each; and those entries."""
+        (_, bounds, order, _), (spans, phrases) = self._index, self._phrases(text)
+        positions, offsets = select_runs(bounds, phrases)
+        return spans.take(np.repeat(np.arange(len(spans)), np.diff(offsets))), order[positions]
+
+    def matching(self, text: Ragged) -> Ints:
+        """The entries that the text can use, each once."""
+        _, bounds, order, _ = self._index
+        return np.sort(order[select_runs(bounds, np.unique(self._phrases(text)[1]))[0]])
+
+    def _phrases(self, text: Ragged) -> tuple[Spans, Ints]:
+        keys, _, _, longest = self._index
+        spans = all_spans(text, longest)
+        wanted = span_keys(text.ids, spans)
+        places = np.searchsorted(keys, wanted)
+        found = np.flatnonzero((places < len(keys)) & (np.append(keys, 0)[places] == wanted))
+        return spans.take(found), places[found]
+
+    def with_copies(self, words: list[str]) -> "Table":
+        """With one more entry for each word, which passes it through at no cost in any score."""
+        count, singly = len(words), np.arange(len(words) + 1)
+
+        def extended(text: Ragged, first_id: int) -> Ragged:
+            return Ragged.join([text, Ragged(np.arange(first_id, first_id + count, dtype=np.int32), singly)])
+
+        return Table(
+            self.source_forms + words,
+            self.target_forms + words,
+            extended(self.source, len(self.source_forms)),
+            extended(self.target, len(self.target_forms)),
+            Links.join([self.links, Links.of([[(0, 0)]] * count)]),
+            *(np.pad(scores, ((0, count), (0, 0))) for scores in (self.scores, self.reordering)),
+            np.pad(self.counts, (0, count)),
+            Ragged.join([self.tags, Ragged(np.zeros(count, np.int32), singly)]),
+            np.pad(self.units, (0, count)),
+        )
