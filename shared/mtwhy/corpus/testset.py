@@ -33,8 +33,8 @@ class TestSet:
     @cached_property
     def canaries(self) -> Bools:
         """Marks the line that WMT puts in its files to detect their use in training."""
-        first_reference = next(iter(self.references.values()))
-        return np.array([segment.startswith("CANARY GUID") for segment in first_reference])
+        given = next(iter(self.references.values()), self.source or [])
+        return np.array([segment.startswith("CANARY GUID") for segment in given])
 
     @cached_property
     def domain_segments(self) -> dict[str, Ints]:

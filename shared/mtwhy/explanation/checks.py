@@ -49,10 +49,12 @@ def run_checks(test_set: TestSet) -> list[Check]:
     sources = [] if test_set.source is None else [_File("source", "The source", test_set.source)]
     outputs = [_File(name, name, lines) for name, lines in test_set.outputs.items()]
     given = references + sources
-    anchor, shifts = _find_all_shifts(_fullest(references), given, outputs)
+    trusted = _fullest(references) if references else _most_in_step(outputs, sources[0])
+    anchor, shifts = _find_all_shifts(trusted, given, outputs)
     checks = [_shifted(file, anchor, found) for file, found in shifts.items()]
     checks += _identical(given, outputs)
-    script = main_script([line for reference in references for line in reference.lines])
+    wanted = [line for reference in references for line in reference.lines]
+    script = main_script(wanted) if wanted else None
     for output in outputs:
         # Lines that are out of step would look short or foreign beside the wrong reference.
         in_step = np.ones(len(test_set), np.bool_)
@@ -87,6 +89,16 @@ def _where(lines: Ints, file: _File) -> str:
 
 def _fullest(references: list[_File]) -> _File:
     return max(references, key=lambda file: int(np.count_nonzero(file.lengths)))
+
+
+def _most_in_step(outputs: list[_File], source: _File) -> _File:
+    """Stands in for a reference, since a shift shows far better within one language than across two."""
+
+    def doubt(output: _File) -> tuple[int, int]:
+        shifted = sum(shift.stop - shift.start for shift in find_shifts(output.sketch, source.sketch))
+        return shifted, -int(np.count_nonzero(output.lengths))
+
+    return min(outputs, key=doubt) if len(outputs) > 1 else source
 
 
 def _find_all_shifts(
@@ -190,10 +202,10 @@ def _cut_short(
     output: _File, references: list[_File], sources: list[_File], judged: Bools
 ) -> Iterator[Check]:
     """Far shorter than references and source suggest, or somewhat shorter and broken off mid-sentence."""
-    scale = _mean_length(_fullest(references))
+    scale = _mean_length(_fullest(references or [output]))
     lengths = [file.lengths * scale / _mean_length(file) for file in references + sources]
     expected = np.min([np.where(length > 0, length, np.inf) for length in lengths], axis=0)
-    long_enough = (np.max([file.letters.sum(axis=1) for file in references], axis=0) >= 30) & (
+    long_enough = (np.max([file.letters.sum(axis=1) for file in references or sources], axis=0) >= 30) & (
         output.lengths > 0
     )
     share = output.lengths / expected

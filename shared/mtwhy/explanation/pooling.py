@@ -75,8 +75,9 @@ def pool_texts(
 
     # Only now are the references read, so nothing above can depend on them.
     reference_texts = [targets.split(reference).text for reference in references]
-    counted = pairs[-1][1] if training else Ragged.join(reference_texts)
-    frequencies = np.bincount(counted.ids, minlength=len(targets.vocabulary))
+    counted = [pairs[-1][1]] if training else reference_texts
+    ids = Ragged.join(counted).ids if counted else np.zeros(0, np.int32)
+    frequencies = np.bincount(ids, minlength=len(targets.vocabulary))
     return Pool(
         coded,
         output_words,

@@ -56,7 +56,7 @@ def measure_together(outputs: list[Words], subdocuments: Ints) -> Floats:
 
 @task()
 def diff(
-    metrics: MetricPlan,
+    metrics: MetricPlan | None,
     traits: Traits,
     source: Words,
     marks: Ids,
@@ -70,7 +70,7 @@ def diff(
         system,
         traits,
         marks,
-        lambda texts, lines: segment_statistics(metrics, texts, references, lines),
+        lambda texts, lines: segment_statistics(metrics, texts, references, lines) if metrics else {},
     )
 
 

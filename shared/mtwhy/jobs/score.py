@@ -34,7 +34,8 @@ Statistics = dict[str, dict[str, Floats]]
 class ScoreInput:
     test_set: TestSet
     baseline: str | None
-    metrics: Stored[MetricPlan]
+    metrics: Stored[MetricPlan] | None
+    """None without references."""
     shards: list[slice]
     references: list[Stored[list[list[str]]]]
     """By shard."""
@@ -44,7 +45,7 @@ class ScoreInput:
 
 @dataclass(frozen=True)
 class Rated:
-    """The user's own scores, by system and segment; NaN where missing."""
+    """Scores that are given or estimated, by system and segment; NaN where missing."""
 
     metric: MeanScore
     values: dict[str, Floats]
@@ -55,11 +56,15 @@ def prepare(spec: ScoreSpec, store: Store) -> ScoreInput:
     test_set = read_test_set(spec, store)
     if not test_set.references:
         raise InputError("There is no reference. Give one with -r, or name a test set with --test-set.")
+    return shard_test_set(spec, test_set, store)
+
+
+def shard_test_set(spec: ScoreSpec, test_set: TestSet, store: Store) -> ScoreInput:
     references, parts = list(test_set.references.values()), shards(len(test_set))
     return ScoreInput(
         test_set,
         find_baseline(spec, list(test_set.outputs)),
-        store.put(plan_metrics(spec, references)),
+        store.put(plan_metrics(spec, references)) if references else None,
         parts,
         [store.put([lines[part] for lines in references], list[list[str]]) for part in parts],
         {
@@ -90,6 +95,8 @@ def about(system: str, shard: slice) -> str:
 
 
 def statistics_calls(given: ScoreInput) -> list[Call[dict[str, Floats]]]:
+    if given.metrics is None:
+        return []
     return [
         count_statistics.call(
             about(name, shard), metrics=given.metrics, outputs=outputs, references=references
@@ -101,21 +108,25 @@ def statistics_calls(given: ScoreInput) -> list[Call[dict[str, Floats]]]:
 
 def by_system(given: ScoreInput, results: Sequence[Stored[T]]) -> dict[str, list[Stored[T]]]:
     """The results of `statistics_calls`, by system and then shard."""
-    parts = iter(results)
-    return {name: [next(parts) for _ in given.shards] for name in given.outputs}
+    count = len(results) // len(given.outputs)
+    return {name: list(results[i * count : (i + 1) * count]) for i, name in enumerate(given.outputs)}
+
+
+def all_metrics(given: ScoreInput, rated: Sequence[Rated] = ()) -> list[Metric | MeanScore]:
+    return [*(metrics_of(given.metrics.value) if given.metrics else []), *(own.metric for own in rated)]
 
 
 def gather_statistics(
-    given: ScoreInput, counted: Mapping[str, Sequence[Stored[dict[str, Floats]]]], rated: Rated | None = None
+    given: ScoreInput, counted: Mapping[str, Sequence[Stored[dict[str, Floats]]]], rated: Sequence[Rated] = ()
 ) -> Statistics:
-    statistics: Statistics = {metric: {} for metric in given.metrics.value.options.metrics}
+    statistics: Statistics = {metric.name: {} for metric in all_metrics(given)}
     for name, stored in counted.items():
         parts = [part.value for part in stored]
         for metric, found in statistics.items():
             found[name] = np.vstack([part[metric] for part in parts])
-    if rated:
-        statistics[rated.metric.name] = {
-            name: MeanScore.statistics(own) for name, own in rated.values.items()
+    for target in rated:
+        statistics[target.metric.name] = {
+            name: MeanScore.statistics(own) for name, own in target.values.items()
         }
     return statistics
 
@@ -126,10 +137,10 @@ def assemble(
     statistics: Statistics,
     resampler: Resampler,
     checks: list[Check],
-    rated: Rated | None = None,
+    rated: Sequence[Rated] = (),
 ) -> Scores:
     test_set = given.test_set
-    metrics: list[Metric | MeanScore] = [*metrics_of(given.metrics.value), *([rated.metric] if rated else [])]
+    metrics = all_metrics(given, rated)
     ranking = rank(metrics[0], statistics[metrics[0].name])
     baseline = given.baseline or ranking[0]
     tests = comparisons(len(ranking), given.baseline is not None)
@@ -149,7 +160,10 @@ def assemble(
         for domain, segments in test_set.domain_segments.items()
     }
     documents = int(test_set.units.max()) + 1 if test_set.documents else 0
-    notes = [*given.metrics.value.notes, *(rated.notes if rated else [])]
+    notes = [
+        *(given.metrics.value.notes if given.metrics else []),
+        *(note for own in rated for note in own.notes),
+    ]
     if 0 < documents < MIN_DOCUMENTS:
         notes.append(f"With only {documents} documents, intervals and tests resample segments instead.")
     return Scores(

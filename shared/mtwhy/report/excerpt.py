@@ -96,9 +96,10 @@ def _most_telling_first(result: Explanation, segments: Segments) -> list[int]:
         best = (max if metric.higher_is_better else min)((s for s in columns[0] if s is not None), default=0)
         columns.append([best] * len(columns[0]))
     weights = []
-    for reference, *scores in zip(next(iter(segments.references.values())), *columns, strict=True):
+    texts = next(iter(segments.references.values()), segments.source or [])
+    for text, *scores in zip(texts, *columns, strict=True):
         known = [score for score in scores if score is not None] or [0]
-        weights.append((max(known) - min(known)) * len(reference))
+        weights.append((max(known) - min(known)) * len(text))
     return sorted(range(len(weights)), key=weights.__getitem__, reverse=True)
 
 

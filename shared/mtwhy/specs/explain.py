@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mtwhy.specs.base import Flags, Input
+from mtwhy.specs.base import Flags, Folder, Input
 from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.metrics import MetricName
 from mtwhy.specs.score import ScoreSpec
@@ -20,7 +20,7 @@ class ExplainSpec(ScoreSpec):
         "ter",
         "meteor",
     )
-    """The metrics to explain. The first ranks the systems."""
+    """The metrics to explain, if there are references. The first ranks the systems."""
     subdocument_size: Annotated[int, Field(ge=5)] = 100
     """Segments in each sub-document, the unit of the regression."""
     train: tuple[Input, Input] | None = None
@@ -31,6 +31,8 @@ class ExplainSpec(ScoreSpec):
     """The column of that table that holds the scores."""
     scores_lower_is_better: bool = False
     """Whether a lower score in that table is a better one."""
+    qe: Folder | None = None
+    """A folder from `mtwhy qe train`. Its estimates are one more metric, and need no reference."""
     glossary: Input | None = None
     """A table of terms (columns source, target), such as `mtwhy terms` writes. Adds the cause terminology."""
     names: bool = False

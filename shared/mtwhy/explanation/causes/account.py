@@ -1,7 +1,7 @@
 """One system's account: its gaps by cause, its recurring substitutions and its worst segments."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -41,18 +41,27 @@ def settle(
     }
     losses = [splits[m.name].shares * (-1 if m.higher_is_better else 1) for m in metrics]
     harm = np.sum([loss / max(np.abs(loss).sum(), 1e-12) for loss in losses], axis=0)
-    shares = splits[metrics[0].name].shares
+    return replace(
+        _by_segment(shards, harm, splits[metrics[0].name].shares, metrics[0].higher_is_better),
+        causes={name: split.causes for name, split in splits.items()},
+        word_choice={name: split.word_choice for name, split in splits.items()},
+    )
+
+
+def settle_by_size(gaps: Floats, higher_is_better: bool, shards: Sequence[Edits]) -> Account:
+    """Examples and main causes alone, from sharing each segment's gap by the tokens that each cause edits."""
+    sizes = np.abs(all_sizes(shards)).astype(np.float64)
+    shares = sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1e-12) * gaps[:, None] / len(gaps)
+    return _by_segment(shards, -shares if higher_is_better else shares, shares, higher_is_better)
+
+
+def _by_segment(shards: Sequence[Edits], harm: Floats, shares: Floats, higher_is_better: bool) -> Account:
+    evidence = join_evidence([edits.evidence for edits in shards])
     names = np.array([*(cause.name for cause in CAUSES), ""])
+    main = np.where(np.abs(shares).max(axis=1) > 1e-12, np.abs(shares).argmax(axis=1), -1)
     return Account(
-        {name: split.causes for name, split in splits.items()},
-        {name: split.word_choice for name, split in splits.items()},
-        pick_examples(
-            join_evidence([edits.evidence for edits in shards]),
-            harm,
-            shares,
-            1 if metrics[0].higher_is_better else -1,
-        ),
-        names[np.where(np.abs(shares).max(axis=1) > 1e-12, np.abs(shares).argmax(axis=1), -1)].tolist(),
+        examples=pick_examples(evidence, harm, shares, 1 if higher_is_better else -1),
+        segment_causes=names[main].tolist(),
     )
 
 

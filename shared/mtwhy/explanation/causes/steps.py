@@ -68,7 +68,7 @@ CAUSES = [
         label="formatting",
         definition="Punctuation, quotation marks, letter case, spacing and HTML entities.",
         advice="Post-process: unescape entities, detokenise, restore case, and use the "
-        "references' quotation marks.",
+        "quotation marks of your house style.",
     ),
     CauseInfo(
         name="inflection",
@@ -80,8 +80,8 @@ CAUSES = [
     CauseInfo(
         name="word_choice",
         label="word choice",
-        definition="Other words for the same part of the source. Some are errors; others only differ from "
-        "the references.",
+        definition="Other words for the same part of the source. Some are errors; others are only "
+        "another way to say it.",
         advice="Read the recurring substitutions. Fix terms with a glossary, which `mtwhy terms` can "
         "draft, and style with in-domain training text.",
     ),

@@ -34,6 +34,13 @@ function textBlock(label, text, language, marks = [], className = "") {
   );
 }
 
+/** With no reference beside it, the source takes a whole row, so that a pair of outputs shares the next. */
+function sourceBlock(text, marks, abovePair) {
+  const block = textBlock("Source", text, SOURCE_LANGUAGE, marks, "given");
+  if (abovePair && !DATA.references.length) block.style.gridColumn = "1 / -1";
+  return block;
+}
+
 /** Marks in order, with those that overlap, or are alike and have only spaces between them, made one. */
 function joined(text, marks) {
   const runs = [];
@@ -86,10 +93,8 @@ function exampleCard({ line, points, texts, spans }, system) {
   const [source, reference, baseline, output] = texts.map((position) => DATA.texts[position]);
   const { label, decimals } = DATA.metrics[0];
   const heading = [element("a", { href: `#line-${line}` }, `Line ${line}`)];
-  const blocks = [
-    textBlock("Source", source, SOURCE_LANGUAGE, inUnits(source, spans[0]), "given"),
-    textBlock("Reference", reference, TARGET_LANGUAGE, [], "given"),
-  ];
+  const blocks = [sourceBlock(source, inUnits(source, spans[0]), system !== DATA.baseline)];
+  if (DATA.references.length) blocks.push(textBlock("Reference", reference, TARGET_LANGUAGE, [], "given"));
   if (system !== DATA.baseline) {
     heading.push(element("span", {}, `${figure(points, decimals + 1, "exceptZero")} ${label}`));
     blocks.push(textBlock(`${DATA.systems[DATA.baseline]} (baseline)`, baseline, TARGET_LANGUAGE, inUnits(baseline, spans[1])));
@@ -129,7 +134,7 @@ function segmentCard(row) {
   const scored = (index, role = "") =>
     `${DATA.systems[index]}${role}\u200e · ${scores[index] === null ? "no" : figure(scores[index], decimals)} ${label}`;
   const references = referencesOf(row);
-  const [other, output] = [ALONE ? references[0] : outputOf(row, DATA.baseline), outputOf(row, system)];
+  const [other, output] = [ALONE && references.length ? references[0] : outputOf(row, DATA.baseline), outputOf(row, system)];
   const wanted = new Set(ALONE ? [] : references.join(" ").match(WORD));
   const [otherMarks, outputMarks] = differences(other, output).map((words) =>
     words.map((word) => [word.index, word.index + word[0].length, wanted.has(word[0]) ? "hit" : ""]),
@@ -139,8 +144,8 @@ function segmentCard(row) {
     return textBlock(name, text, TARGET_LANGUAGE, ALONE && index === 0 ? otherMarks : []);
   };
   const blocks = [
-    textBlock("Source", sourceOf(row), SOURCE_LANGUAGE, [], "given"),
-    element("div", { className: "given" }, references.map(referenceBlock)),
+    sourceBlock(sourceOf(row), [], !ALONE),
+    references.length ? element("div", { className: "given" }, references.map(referenceBlock)) : [],
     ALONE ? [] : textBlock(scored(DATA.baseline, " (baseline)"), other, TARGET_LANGUAGE, otherMarks),
     textBlock(scored(system), output, TARGET_LANGUAGE, outputMarks),
   ];
@@ -159,7 +164,7 @@ function sortKey(row, order) {
   if (own === null || base === null) return null;
   const gain = sign * (own - base);
   // By score alone, the largest losses are links and one-word lines.
-  if (order === "cost") return gain * referencesOf(row)[0].length;
+  if (order === "cost") return gain * (referencesOf(row)[0] ?? sourceOf(row)).length;
   return order === "loss" ? gain : -gain;
 }
 
