@@ -82,7 +82,7 @@ CAUSES = [
         label="word choice",
         definition="Other words for the same part of the source. Some are errors; others are only "
         "another way to say it.",
-        advice="Read the recurring substitutions. Fix terms with a glossary, which `mtwhy terms` can "
+        advice="Look for substitutions that recur. Fix terms with a glossary, which `mtwhy terms` can "
         "draft, and style with in-domain training text.",
     ),
     CauseInfo(
