@@ -40,9 +40,9 @@ def every_score(options, weight, limit, path=(), covered=frozenset()):
         yield total, path
     for option, (start, end) in enumerate(zip(options.start, options.end, strict=True)):
         words = set(range(start, end))
-        if words <= uncovered and abs(start - (options.end[path[-1]] if path else 0)) <= limit:
-            if start == min(uncovered) or end - min(uncovered) <= limit:
-                yield from every_score(options, weight, limit, (*path, option), covered | words)
+        fits = words <= uncovered and abs(start - (options.end[path[-1]] if path else 0)) <= limit
+        if fits and (start == min(uncovered) or end - min(uncovered) <= limit):
+            yield from every_score(options, weight, limit, (*path, option), covered | words)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -95,10 +95,10 @@ def write_config(system: System) -> bytes:
     """Features that Moses lacks are listed by their names here, which `read_system` knows."""
     factors, table = "input-factor=0 output-factor=0", system.table
     lines = {
-        TRANSLATION: f"PhraseDictionaryMemory num-features={table.scores.shape[1]}
-        table-limit={system.table_limit} {factors} path={PHRASE_TABLE}",
-        REORDERING: f"LexicalReordering num-features=6 type=wbe-msd-bidirectional-fe-allff {factors}
-        path={REORDERING_TABLE}",
+        TRANSLATION: f"PhraseDictionaryMemory num-features={table.scores.shape[1]} "
+        f"table-limit={system.table_limit} {factors} path={PHRASE_TABLE}",
+        REORDERING: f"LexicalReordering num-features=6 type=wbe-msd-bidirectional-fe-allff {factors} "
+        f"path={REORDERING_TABLE}",
         WORD_MODEL: f"KENLM factor=0 order={system.models[WORD_MODEL].order} path={LANGUAGE_MODEL}",
     }
     weights = {**system.weights, UNKNOWN_WORDS: [1.0]}
@@ -114,8 +114,7 @@ def write_config(system: System) -> bytes:
     ).encode()
 
 
-def _sections(text: str) -> dict[str,
-list[str]]:
+def _sections(text: str) -> dict[str, list[str]]:
     sections: dict[str, list[str]] = {}
     current: list[str] = []
     for line in filter(None, (line.partition("#")[0].strip() for line in text.split("\n"))):
