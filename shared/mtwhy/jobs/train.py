@@ -15,8 +15,10 @@ from mtwhy.jobs.align import apply_models, train_models
 from mtwhy.jobs.bitexts import aligner_options
 from mtwhy.jobs.reading import read_parallel
 from mtwhy.jobs.score import about
-from mtwhy.jobs.translate import store_batches
+from mtwhy.jobs.tagging import TagSource
+from mtwhy.jobs.translate import store_batches, with_verbs
 from mtwhy.jobs.weight_tuning import DevSet, tune_weights
+from mtwhy.linguistics.rules import VERB_RULES
 from mtwhy.lm.arpa import write_arpa
 from mtwhy.lm.kneser_ney import estimate
 from mtwhy.lm.model import LanguageModel
@@ -29,8 +31,9 @@ from mtwhy.runtime.tasks import task
 from mtwhy.specs.aligner import AlignerOptions
 from mtwhy.specs.metrics import MetricOptions
 from mtwhy.specs.translation import SystemOptions, TrainSpec
+from mtwhy.text.ragged import Ragged
 from mtwhy.translation import moses_config
-from mtwhy.translation.building import build_system
+from mtwhy.translation.building import Tags, build_system
 from mtwhy.translation.features import REORDERING, WORD_MODEL
 from mtwhy.translation.moses_tables import escaped, write_table
 from mtwhy.translation.preparing import TrainingText, narrowed_to, prepare_text, source_tokens
@@ -47,9 +50,17 @@ class TrainInput:
     aligner: AlignerOptions
     dev: DevSet
     dev_sentences: list[list[str]]
+    source_tags: TagSource | None
+    target_tags: TagSource | None
 
 
 def prepare(spec: TrainSpec, store: Store) -> TrainInput:
+    if spec.verb_classes and not {spec.source_language, spec.target_language} <= set(VERB_RULES):
+        raise InputError(
+            f"--verb-classes has rules for {' and '.join(VERB_RULES)} only. Give such a pair with -l."
+        )
+    if spec.tag_model and not spec.taggers[1]:
+        raise InputError("--tag-model needs a tagger. Give the languages with -l, or give --target-tagger.")
     source, target = read_parallel(spec.source, spec.target, store, spec.source_language)
     if spec.dev:
         dev_source, references = read_parallel(*spec.dev, store)
@@ -67,7 +78,30 @@ def prepare(spec: TrainSpec, store: Store) -> TrainInput:
     dev = DevSet(
         store_batches(name, dev_source, sentences, store), store.put(references, list[str]), store.put(metric)
     )
-    return TrainInput(text, aligner_options(spec, store), dev, sentences)
+    bitext = text.unjoined
+    return TrainInput(
+        text,
+        aligner_options(spec, store),
+        dev,
+        sentences,
+        _tag_source("the source text", bitext.source, bitext.source_forms, spec.taggers[0], store),
+        _tag_source("the target text", bitext.target, bitext.target_forms, spec.taggers[1], store),
+    )
+
+
+def _tag_source(
+    name: str, text: Ragged, forms: list[str], model: str | None, store: Store
+) -> TagSource | None:
+    if model is None:
+        return None
+    words = [[forms[word] for word in text[row].tolist()] for row in range(len(text))]
+    return TagSource.of(name, words, model, None, store)
+
+
+def _tags(spec: TrainSpec, given: TrainInput, run: Runner) -> Tags:
+    source, target = (side.tagged(run) if side else [] for side in (given.source_tags, given.target_tags))
+    languages = spec.source_language or "", spec.target_language or ""
+    return Tags(source, target, languages, spec.taggers[0] or "")
 
 
 @task(time_limit=3600)
@@ -83,9 +117,14 @@ def extract(bitext: Bitext, links: Links, first: int, stop: int, tuples: bool, m
 
 @task(time_limit=3600)
 def build(
-    text: TrainingText, links: Links, parts: list[Extracted], words: LanguageModel, options: SystemOptions
+    text: TrainingText,
+    links: Links,
+    parts: list[Extracted],
+    words: LanguageModel,
+    options: SystemOptions,
+    tags: Tags,
 ) -> System:
-    return build_system(text, links, parts, words, options)
+    return build_system(text, links, parts, words, options, tags)
 
 
 @task(time_limit=3600)
@@ -117,13 +156,14 @@ def plan(spec: TrainSpec, given: TrainInput, run: Runner) -> TrainedSystem:
             for part in shards(pairs, _EXTRACTION_SHARD)
         ],
     )
+    tags = put(_tags(spec, given, run))
     built = run.one(
         "Building the table",
-        build.call("all pairs", text=text, links=links, parts=parts, words=words, options=options),
+        build.call("all pairs", text=text, links=links, parts=parts, words=words, options=options, tags=tags),
     )
-    weights, scores = tune_weights(
-        run, put(narrowed_to(built.value, given.dev_sentences)), given.dev, options
-    )
+    tagger = given.source_tags.tagger if given.source_tags else None
+    dev = replace(given.dev, batches=with_verbs(run, given.dev.batches, built.value, tagger))
+    weights, scores = tune_weights(run, put(narrowed_to(built.value, given.dev_sentences)), dev, options)
     system = replace(built.value, weights=weights)
     files = SYSTEM_FORMAT.dump(system)
     if spec.moses_files:
@@ -134,7 +174,7 @@ def plan(spec: TrainSpec, given: TrainInput, run: Runner) -> TrainedSystem:
             "Writing Moses's files", [export.call(name, system=built, file=name) for name in names]
         )
         files |= {f"moses/{name}": data.value for name, data in zip(names, written, strict=True)}
-        if list(system.models) == [WORD_MODEL]:  # Moses has no place for the others
+        if list(system.models) == [WORD_MODEL] and not system.verbs:  # Moses has no place for the others
             files[f"moses/{moses_config.CONFIG}"] = moses_config.write_config(system)
     return TrainedSystem(
         files=files,

@@ -1,13 +1,15 @@
 """The `translate` job."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mtwhy.corpus.subdocuments import shards
+from mtwhy.errors import InputError
 from mtwhy.jobs import Job
 from mtwhy.jobs.reading import files_of, segments_of
 from mtwhy.jobs.score import about
+from mtwhy.linguistics.tagging import Tagger
 from mtwhy.report.translation import translate_summary
 from mtwhy.results.translation import Translated
 from mtwhy.runtime.runner import Runner
@@ -21,6 +23,7 @@ from mtwhy.translation.nbest import write_nbest
 from mtwhy.translation.preparing import narrowed_to, source_tokens, target_text
 from mtwhy.translation.pruning import phrase_filter, pruned
 from mtwhy.translation.system import SYSTEM_FORMAT, System
+from mtwhy.translation.verb_classes import SourceVerb, source_verbs
 
 DECODING_SHARD = 200
 
@@ -30,6 +33,7 @@ class Batch:
     first: int
     segments: list[str]
     sentences: list[list[str]]
+    verbs: list[list[SourceVerb]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class TranslateInput:
     batches: dict[str, Stored[Batch]]
     """By what a message would call each."""
     words: int
+    tagger: Tagger | None
 
 
 def store_batches(
@@ -55,6 +60,33 @@ def store_batches(
     return {
         about(file, part): store.put(Batch(part.start, segments[part], sentences[part])) for part in parts
     }
+
+
+@task(time_limit=1800)
+def find_verbs(batch: Batch, tagger: Tagger, language: str) -> Batch:
+    return replace(batch, verbs=[source_verbs(one, language) for one in tagger.annotate(batch.sentences)])
+
+
+def with_verbs(
+    run: Runner, batches: dict[str, Stored[Batch]], system: System, tagger: Tagger | None
+) -> dict[str, Stored[Batch]]:
+    if not system.verbs:
+        return batches
+    shared = {"tagger": tagger, "language": system.verbs.language}
+    calls = [find_verbs.call(name, batch=batch, **shared) for name, batch in batches.items()]
+    return dict(zip(batches, run.map("Finding verb phrases", calls), strict=True))
+
+
+def _tagger(spec: TranslateSpec, system: System) -> Tagger | None:
+    if not system.verbs:
+        return None
+    # A server admits a job by the models that its options name, before any file is read.
+    if not spec.source_tagger:
+        raise InputError(
+            f"{spec.system.file} has verb classes, which need tags. "
+            f"Add --source-tagger {system.verbs.tagger[:80]}."
+        )
+    return Tagger.find(spec.source_tagger)
 
 
 def prepare(spec: TranslateSpec, store: Store) -> TranslateInput:
@@ -70,12 +102,12 @@ def prepare(spec: TranslateSpec, store: Store) -> TranslateInput:
     system = narrowed_to(system, sentences)
     system = replace(system, table=pruned(system.table, spec.prune_entropy, spec.prune_gaps))
     batches = store_batches(spec.source.file, segments, sentences, store)
-    return TranslateInput(store.put(system), batches, sum(map(len, sentences)))
+    return TranslateInput(store.put(system), batches, sum(map(len, sentences)), _tagger(spec, system))
 
 
 @task(time_limit=3600)
 def translate(system: System, batch: Batch, beam: int, listed: int) -> Decoded:
-    found = decode(system, batch.sentences, beam, max(listed, 1))
+    found = decode(system, batch.sentences, beam, max(listed, 1), verbs=batch.verbs)
     best, tokens = np.flatnonzero(np.diff(found.sentence, prepend=-1)), found.tokens()
     return Decoded(
         [target_text(system, tokens[row], source) for row, source in zip(best, batch.segments, strict=True)],
@@ -87,7 +119,8 @@ def translate(system: System, batch: Batch, beam: int, listed: int) -> Decoded:
 
 def plan(spec: TranslateSpec, given: TranslateInput, run: Runner) -> Translated:
     shared = {"system": given.system, "beam": spec.beam, "listed": spec.nbest_size * spec.keep_nbest}
-    calls = [translate.call(name, batch=batch, **shared) for name, batch in given.batches.items()]
+    batches = with_verbs(run, given.batches, given.system.value, given.tagger)
+    calls = [translate.call(name, batch=batch, **shared) for name, batch in batches.items()]
     parts = [part.value for part in run.map("Translating", calls)]
     lines = [line + "\n" for part in parts for line in part.translations]
     files = {"translation.txt": "".join(lines).encode()}

@@ -39,7 +39,7 @@ class DevSet:
 def list_candidates(
     system: System, batch: Batch, weights: Weights, references: list[str], metric: MetricPlan
 ) -> Listed:
-    found = decode(system, batch.sentences, _BEAM, _LISTED, weights)
+    found = decode(system, batch.sentences, _BEAM, _LISTED, weights, batch.verbs)
     texts = [
         target_text(system, tokens, batch.segments[s])
         for tokens, s in zip(found.tokens(), found.sentence, strict=True)

@@ -7,6 +7,7 @@ from pydantic import Field
 from mtwhy.specs.aligner import AlignerChoice
 from mtwhy.specs.base import Folder, Input, Positional, Spec
 from mtwhy.specs.kinds import JobKind, Output
+from mtwhy.specs.tagging import ModelName, tagger_name
 
 
 class PruningOptions(Spec):
@@ -29,6 +30,12 @@ class SystemOptions(PruningOptions):
     """Add a feature that counts unlinked target words."""
     source_entropy: bool = False
     """Add a feature for how ambiguous each source phrase is."""
+    tag_model: bool = False
+    """Add a language model of the target's tags. It needs spaCy, in training only."""
+    verb_classes: bool = False
+    """Add a model that translates verb phrases by lemma, between English and Spanish. It needs spaCy."""
+    generalise_verbs: bool = True
+    """With --verb-classes, also translate verb phrases that training did not have."""
     optimiser: Literal["mert", "simplex"] = "mert"
     """How the weights are tuned."""
     metric: Literal["bleu", "chrf", "ter", "mwer"] = "bleu"
@@ -51,6 +58,22 @@ class TrainSpec(AlignerChoice, SystemOptions):
     is held out."""
     moses_files: bool = True
     """Also write the tables and the language model in Moses's formats, under moses/."""
+    source_tagger: ModelName | None = None
+    """The spaCy model that tags the source for --verb-classes; by default, the language's usual one."""
+    target_tagger: ModelName | None = None
+    """The same for the target, and for --tag-model."""
+
+    @property
+    def taggers(self) -> tuple[str | None, str | None]:
+        """Of the source and the target, where they are needed and known."""
+        tags_target = self.verb_classes or self.tag_model
+        return (
+            tagger_name(self.source_tagger, self.source_language) if self.verb_classes else None,
+            tagger_name(self.target_tagger, self.target_language) if tags_target else None,
+        )
+
+    def outside_models(self) -> set[str]:
+        return super().outside_models() | set(filter(None, self.taggers))
 
 
 class TranslateSpec(PruningOptions):
@@ -66,6 +89,11 @@ class TranslateSpec(PruningOptions):
     """Keep n-best lists."""
     nbest_size: Annotated[int, Field(ge=1, le=1000)] = 1
     """The derivations listed for each segment."""
+    source_tagger: ModelName | None = None
+    """The spaCy model that tags the text, for a system trained with --verb-classes."""
+
+    def outside_models(self) -> set[str]:
+        return super().outside_models() | ({self.source_tagger} if self.source_tagger else set())
 
 
 KINDS = [

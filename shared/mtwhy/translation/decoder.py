@@ -18,11 +18,14 @@ from mtwhy.translation.features import (
     TUPLE_MODEL,
     UNKNOWN_WORD_SCORE,
     UNKNOWN_WORDS,
+    VERB_MODEL,
     WORD_MODEL,
 )
 from mtwhy.translation.search import Derivations, Options, Stream, orientations, search
 from mtwhy.translation.system import System, Weights
 from mtwhy.translation.table import Table
+from mtwhy.translation.verb_classes import SourceVerb
+from mtwhy.translation.verb_entries import verb_entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,9 @@ class Translations:
 class Problem:
     """The options that a system has for some sentences."""
 
-    def __init__(self, system: System, sentences: Sequence[Sequence[str]]) -> None:
+    def __init__(
+        self, system: System, sentences: Sequence[Sequence[str]], verbs: Sequence[Sequence[SourceVerb]] = ()
+    ) -> None:
         self.system, words = system, Vocabulary()
         text = words.code(sentences)
         spans, entries = system.table.find(text.recode(system.table.source_words(words.forms)))
@@ -56,11 +61,12 @@ class Problem:
         used, entries = np.unique(entries, return_inverse=True)
         copied, copies = np.unique(text.ids[unknown], return_inverse=True)
         forms = words.forms
-        self.table = _own_words(
-            system.table.take(used).with_copies([forms[word] for word in copied.tolist()])
-        )
-        self.entry = np.append(entries, len(used) + copies)
-        starts, stops = np.append(spans.starts, unknown), np.append(spans.stops, unknown + 1)
+        listed = system.table.take(used).with_copies([forms[word] for word in copied.tolist()])
+        proposed = verb_entries(system, text, forms, verbs)
+        self.table = _own_words(listed.followed_by(proposed.table))
+        self.entry = np.concatenate([entries, len(used) + copies, np.arange(len(listed), len(self.table))])
+        starts = np.concatenate([spans.starts, unknown, proposed.spans.starts])
+        stops = np.concatenate([spans.stops, unknown + 1, proposed.spans.stops])
         self.lengths, self.sentence = text.lengths, text.rows[starts]
         self.start, self.end = starts - text.offsets[self.sentence], stops - text.offsets[self.sentence]
         table = self.table
@@ -69,7 +75,10 @@ class Problem:
             for name in system.weights
             if name in ENTRY_FEATURES
         }
-        self.values[UNKNOWN_WORDS] = UNKNOWN_WORD_SCORE * (np.arange(len(table)) >= len(used))[:, None]
+        self.values[UNKNOWN_WORDS] = np.zeros((len(table), 1))
+        self.values[UNKNOWN_WORDS][len(used) : len(listed)] = UNKNOWN_WORD_SCORE
+        if system.verbs:
+            self.values[VERB_MODEL] = np.pad(proposed.features, ((len(listed), 0), (0, 0)))
         self.streams = {
             WORD_MODEL: table.target.recode(system.models[WORD_MODEL].ids(table.target_forms)),
             TAG_MODEL: table.tags,
@@ -115,8 +124,9 @@ class Problem:
             return Ragged(taken.ids, taken.offsets[bounds])
 
         features = {name: summed(values[entries]) for name, values in self.values.items()}
+        # An empty sentence is not searched, and scores nothing.
         features |= {
-            name: model.log_probabilities(joined(self.streams[name]))[:, None]
+            name: np.where(each.lengths > 0, model.log_probabilities(joined(self.streams[name])), 0)[:, None]
             for name, model in self.system.models.items()
         }
         first = np.diff(rows, prepend=-1) != 0
@@ -156,9 +166,13 @@ def decode(
     beam: int,
     count: int = 1,
     weights: Weights | None = None,
+    verbs: Sequence[Sequence[SourceVerb]] = (),
 ) -> Translations:
-    """The `count` best derivations of each sentence, under the system's weights unless others are given."""
-    problem, weights = Problem(system, sentences), weights or system.weights
+    """The `count` best derivations of each sentence, under the system's weights unless others are given.
+
+    A system with a verb model needs each sentence's `verbs`.
+    """
+    problem, weights = Problem(system, sentences, verbs), weights or system.weights
     distortion = weights.get(DISTORTION, [0.0])[0]
     return problem.describe(
         search(problem.options(weights), distortion, system.distortion_limit, beam, system.table_limit, count)

@@ -10,6 +10,9 @@ from mtwhy.translation.table import Table
 
 DISTORTION, REORDERING, UNKNOWN_WORDS = "Distortion", "LexicalReordering", "UnknownWordPenalty"
 TRANSLATION, WORD_MODEL, TAG_MODEL, TUPLE_MODEL = "TranslationModel", "LM", "TagLM", "TupleLM"
+VERB_MODEL = "VerbModel"
+VERB_WEIGHTS = [0.4, 0.4, 0.4, -1.0, -0.5]
+"""Where tuning starts, for the features of a `Proposal`."""
 UNKNOWN_WORD_SCORE = -100.0
 """For passing a word through. Its weight is always 1."""
 

@@ -14,9 +14,12 @@ from mtwhy.translation.features import (
     REORDERING,
     TAG_MODEL,
     TUPLE_MODEL,
+    VERB_MODEL,
+    VERB_WEIGHTS,
     WORD_MODEL,
 )
 from mtwhy.translation.table import Table
+from mtwhy.translation.verb_classes import VerbModel
 
 Weights = dict[str, list[float]]
 """By feature. A feature with no entry is off."""
@@ -25,6 +28,7 @@ _FIRST_WEIGHTS = {
     WORD_MODEL: [0.5],
     TAG_MODEL: [0.1],
     TUPLE_MODEL: [0.5],
+    VERB_MODEL: VERB_WEIGHTS,
     DISTORTION: [0.3],
     REORDERING: [0.3] * 6,
 }
@@ -40,6 +44,7 @@ class System:
     table_limit: int = 20
     lower_first: list[str] | None = None
     """Source words that lose their capital at a sentence's start. None if the text comes tokenised."""
+    verbs: VerbModel | None = None
 
     def __post_init__(self) -> None:
         table, sizes = self.table, {name: len(weights) for name, weights in self.weights.items()}
@@ -60,6 +65,10 @@ class System:
             or self.table_limit < 1
         ):
             raise ValueError("the reordering table or a limit is missing")
+        if (VERB_MODEL in sizes) != bool(self.verbs) or (
+            self.verbs and len(self.verbs.reordering) != table.reordering.shape[1]
+        ):
+            raise ValueError("the verb model does not match the weights or the table")
         for name, ids in (TAG_MODEL, table.tags.ids), (TUPLE_MODEL, table.units):
             if name in self.models and not 0 <= ids.min(initial=0) <= ids.max(initial=0) < len(
                 self.models[name].words

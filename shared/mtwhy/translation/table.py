@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -72,11 +73,11 @@ class Table:
         return len(self.source)
 
     def take(self, rows: Ints) -> "Table":
-        columns = {field.name: getattr(self, field.name) for field in fields(self)[2:]}
-        return replace(
-            self,
-            **{name: c[rows] if isinstance(c, np.ndarray) else c.take(rows) for name, c in columns.items()},
-        )
+        columns: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(self)[2:]}
+        columns = {
+            name: c[rows] if isinstance(c, np.ndarray) else c.take(rows) for name, c in columns.items()
+        }
+        return replace(self, **columns)
 
     @cached_property
     def source_keys(self) -> Ints:
@@ -115,21 +116,42 @@ class Table:
         found = np.flatnonzero((places < len(keys)) & (np.append(keys, 0)[places] == wanted))
         return spans.take(found), places[found]
 
-    def with_copies(self, words: list[str]) -> "Table":
-        """With one more entry for each word, which passes it through at no cost in any score."""
-        count, singly = len(words), np.arange(len(words) + 1)
+    def followed_by(self, other: "Table") -> "Table":
+        """The other's entries keep their own word ids, after this table's."""
 
-        def extended(text: Ragged, first_id: int) -> Ragged:
-            return Ragged.join([text, Ragged(np.arange(first_id, first_id + count, dtype=np.int32), singly)])
+        def joined(own: Ragged, others: Ragged, forms: list[str]) -> Ragged:
+            return Ragged.join([own, Ragged(others.ids + np.int32(len(forms)), others.offsets)])
 
         return Table(
-            self.source_forms + words,
-            self.target_forms + words,
-            extended(self.source, len(self.source_forms)),
-            extended(self.target, len(self.target_forms)),
-            Links.join([self.links, Links.of([[(0, 0)]] * count)]),
-            *(np.pad(scores, ((0, count), (0, 0))) for scores in (self.scores, self.reordering)),
-            np.pad(self.counts, (0, count)),
-            Ragged.join([self.tags, Ragged(np.zeros(count, np.int32), singly)]),
-            np.pad(self.units, (0, count)),
+            self.source_forms + other.source_forms,
+            self.target_forms + other.target_forms,
+            joined(self.source, other.source, self.source_forms),
+            joined(self.target, other.target, self.target_forms),
+            Links.join([self.links, other.links]),
+            np.vstack([self.scores, other.scores]),
+            np.vstack([self.reordering, other.reordering]),
+            np.append(self.counts, other.counts),
+            Ragged.join([self.tags, other.tags]),
+            np.append(self.units, other.units),
         )
+
+    def with_copies(self, words: list[str]) -> "Table":
+        """With one more entry for each word, which passes it through at no cost in any score."""
+        count = len(words)
+        each, unknown = (
+            Ragged(np.arange(count, dtype=np.int32), np.arange(count + 1)),
+            np.zeros(count, np.int32),
+        )
+        copies = Table(
+            words,
+            words,
+            each,
+            each,
+            Links.of([[(0, 0)]] * count),
+            np.zeros((count, self.scores.shape[1]), np.float32),
+            np.zeros((count, self.reordering.shape[1]), np.float32),
+            np.zeros(count, np.float32),
+            each.recode(unknown),
+            unknown,
+        )
+        return self.followed_by(copies)
