@@ -8,8 +8,10 @@ from click.testing import CliRunner
 
 import mtwhy
 from benchmarks.align_sets import AlignmentSet
+from mtwhy.alignment.links import Links
 from mtwhy.inputs import resolve_inputs
 from mtwhy.jobs.tune import prepare, verdict_of
+from mtwhy.jobs.tune_bleu import bleu, bleu_statistics
 from mtwhy.jobs.tune_fitness import described
 from mtwhy.jobs.tune_tasks import evaluate, with_values
 from mtwhy.results.base import Estimate
@@ -67,12 +69,25 @@ def test_the_papers_search_takes_nine_parameters_in_its_order_and_both_schemes()
     assert [one.name for (one,) in model2.steps] == general + later
 
 
-def test_only_aer_tunes_the_threshold_and_what_counts_as_a_word():
+def test_perplexity_does_not_tune_what_only_decides_links():
     by_aer, by_perplexity = (
         {one.name for one in prepared(gold=gold).tracks[0].steps[0]} for gold in (GOLD, None)
     )
-    assert by_aer - by_perplexity == {"threshold", "stem_letters"}
+    assert by_aer - by_perplexity == {"threshold", "attach_above"}
     assert "p0" not in by_aer
+    assert "stem_letters" in by_perplexity - {one.name for one in prepared(stem_letters=0).tracks[0].steps[0]}
+
+
+def test_bleu_is_that_of_held_out_pairs_and_follows_the_links():
+    rng = np.random.default_rng(0)
+    sentences = [rng.choice(40, 7, replace=False) for _ in range(300)]
+    source, target = ([" ".join(f"{word}{side}" for word in one) for one in sentences] for side in "st")
+    result = mtwhy.tune(source, target, fitness="bleu", **TINY)
+    assert result.comparisons[0].measure.name == "bleu"
+    assert result.trials[result.best].scores["bleu"] == max(one.scores["bleu"] for one in result.trials) > 80
+    texts = prepared(source, target).seen
+    shifted = Links.of([[(i, (i + 1) % 7) for i in range(7)]] * len(texts.training))
+    assert bleu(bleu_statistics(shifted, texts).sum(0)) < 30
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from mtwhy.explanation.regression.validation import agreement
 from mtwhy.jobs import Job
 from mtwhy.jobs.bitexts import aligner_options, read_corpus, settings_file
 from mtwhy.jobs.tune_fitness import FITNESSES, described
-from mtwhy.jobs.tune_space import WORD_SETTING, tracks_of
+from mtwhy.jobs.tune_space import tracks_of
 from mtwhy.jobs.tune_tasks import Checked, Evaluator, check, with_values
 from mtwhy.jobs.tune_texts import Texts, split_corpus
 from mtwhy.metrics.resampling import Resampler, estimate
@@ -68,8 +68,6 @@ def plan(spec: TuneSpec, given: TuneInput, run: Runner) -> Tuning:
     start, fittest = (with_values(given.start, trials[at].values) for at in (0, best))
 
     names = [name for name in fitness.judges if name in evaluator.names]
-    if not _same_words(trials[0], trials[best]):
-        names = [name for name in names if FITNESSES[name].reads_links]
     unseen = run.store.put(given.unseen)
     calls = [
         check.call(f"the {which} settings", texts=unseen, options=options, names=names)
@@ -146,12 +144,8 @@ def _compare(name: str, before: Checked, after: Checked, texts: Texts) -> Compar
     )
 
 
-def _same_words(one: Trial, other: Trial) -> bool:
-    return one.values.get(WORD_SETTING) == other.values.get(WORD_SETTING)
-
-
 def _correlation(trials: list[Trial]) -> float | None:
-    scores = [trial.scores for trial in trials if "aer" in trial.scores and _same_words(trial, trials[0])]
+    scores = [trial.scores for trial in trials if "aer" in trial.scores]
     if len(scores) < _LEAST_TO_CORRELATE:
         return None
     return agreement(*(np.array([own[name] for own in scores]) for name in ("perplexity", "aer"))).spearman

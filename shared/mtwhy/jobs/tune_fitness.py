@@ -11,6 +11,7 @@ from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.links import Links
 from mtwhy.alignment.pipeline import combine, family_of, link, view_text
 from mtwhy.arrays import Floats
+from mtwhy.jobs.tune_bleu import bleu, bleu_statistics
 from mtwhy.jobs.tune_texts import Texts
 from mtwhy.results.tune import Measured
 from mtwhy.specs.aligner import AlignerOptions
@@ -86,6 +87,15 @@ FITNESSES = {
         judges=("aer", "held-out"),
         needs_gold=True,
         reads_links=True,
+    ),
+    "bleu": Fitness(
+        "BLEU",
+        lambda trained, texts: bleu_statistics(trained.links(texts.training), texts),
+        bleu,
+        judges=("bleu", "aer", "held-out"),
+        higher_is_better=True,
+        reads_links=True,
+        cheap=False,
     ),
 }
 

@@ -11,8 +11,6 @@ from mtwhy.specs.base import Tunable
 from mtwhy.specs.ibm import parse_schedule
 from mtwhy.specs.tune import SearchOptions
 
-WORD_SETTING = "stem_letters"
-"""It decides what counts as a word, so perplexities under different values do not compare."""
 _THRESHOLD = Parameter("threshold", 0.2, 0.8)
 _OTHER_SCHEME = {"H": "2", "2": "H"}
 
@@ -49,8 +47,11 @@ def _schemes(schedule: str) -> list[str | None]:
 def _parameters(options: AlignerOptions, fitness: Fitness) -> Iterator[Parameter]:
     """Those that training reads, as declared: for the IBM models, that is the paper's order."""
     read = set().union(*stages_of(options))
-    if not (fitness.reads_links and "auto" in options.views):
-        read -= {WORD_SETTING}
+    # With 0, words count as written, and perplexity is over another vocabulary than with any other value.
+    if not (options.stem_letters and "auto" in options.views):
+        read -= {"stem_letters"}
+    if not fitness.reads_links:
+        read -= {"attach_above"}
     for name, field in AlignerOptions.model_fields.items():
         for mark in field.metadata:
             if isinstance(mark, Tunable) and name in read:

@@ -15,7 +15,7 @@ class SearchOptions(Spec):
     """Start from this settings.json. The aligner's options given here outrank it, and are a start too."""
     search: Literal["joint", "paper"] = "joint"
     """All parameters together; or the IBM models' one at a time, with Model 2 and with the HMM."""
-    fitness: Literal["perplexity", "held-out", "aer"] | None = None
+    fitness: Literal["perplexity", "held-out", "aer", "bleu"] | None = None
     """What makes a member fit. By default aer with --gold, and otherwise training perplexity."""
     parameters: tuple[str, ...] = ()
     """Search only these, with commas between."""
