@@ -28,6 +28,7 @@ _JOB = "job:"
 def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) -> dict[str, Any]:
     """The options with each file replaced by the `Input` that `add` makes of its name, content and label."""
     resolved = {name: value for name, value in options.items() if value is not None}
+    add = _one_standard_input(add)
     for name, field in spec.model_fields.items():
         shape = Shape.of(field.annotation)
         if name not in resolved or not shape.is_input:
@@ -42,6 +43,20 @@ def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) 
         else:
             resolved[name] = _added(add, resolved[name], name, None)
     return resolved
+
+
+def _one_standard_input(add: AddInput) -> AddInput:
+    seen: set[str] = set()
+
+    def checked(name: str, content: bytes, label: str | None) -> Input:
+        if name == "stdin" and name in seen and not content:
+            raise InputError(
+                "Standard input (-) can stand for one file only. Give the others by their paths."
+            )
+        seen.add(name)
+        return add(name, content, label)
+
+    return checked
 
 
 def input_paths(spec: type[Spec], options: Mapping[str, Any]) -> list[Path]:
@@ -60,11 +75,13 @@ def input_paths(spec: type[Spec], options: Mapping[str, Any]) -> list[Path]:
         for value in given
     ]
     return [
-        Path(item)
+        Path(path)
         for items in lists
         if len(items) < 1000
         for item in items
-        if isinstance(item, str | os.PathLike) and os.path.isfile(item)  # noqa: PTH113 (a segment may be too long for Path.is_file)
+        if isinstance(item, str | os.PathLike)
+        for path in (item, os.fspath(item).rpartition(":")[0])
+        if os.path.isfile(path)  # noqa: PTH113 (a segment may be too long for Path.is_file)
     ]
 
 

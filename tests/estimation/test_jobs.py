@@ -154,3 +154,16 @@ def test_the_report_shows_the_curve_and_keeps_markup_as_text(trained, browser, t
     page.goto((tmp_path / "report.html").as_uri())
     assert page.locator("polyline.curve").count() == 2
     assert "a <b>" in page.inner_text("main")
+
+
+def test_labels_of_another_scale_are_refused(trained):
+    with pytest.raises(mtwhy.InputError, match="on that scale"):
+        mtwhy.qe_evaluate(trained[1], **TEST, labels=[str(line) for line in range(len(TEST["source"]))])
+
+
+def test_a_segment_keeps_its_line_when_others_are_left_out(trained):
+    result = mtwhy.qe_evaluate(
+        trained[1], source=["a", "b", "c"], translation=["x", "y", "z"], post_edits=["", "y", "w"]
+    )
+    assert {shown.line: shown.source for shown in result.evaluation.worst} == {2: "b", 3: "c"}
+    assert "line 1" in result.notes[0]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from mtwhy.errors import InputError
 
-Role = Literal["source", "reference", "system", "post_edit", "domain", "document", "other"]
+Role = Literal["source", "reference", "system", "post_edit", "domain", "document", "system_name", "other"]
 
 _NAMES: dict[Role, tuple[str, ...]] = {
     "source": ("source", "src", "original"),
@@ -16,6 +16,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "domain": ("domain", "genre"),
     "document": ("document", "doc", "docid", "doc_id", "document id", "document_id"),
 }
+JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 KNOWN_NAMES = tuple(name for names in _NAMES.values() for name in names)
 
 
@@ -54,7 +55,7 @@ def choose(file: str, columns: Sequence[Column], roles: Sequence[Role], part: st
         found = named or [
             column for column in columns if part.lower() in ((column.name or "").lower(), column.language)
         ]
-    elif len(columns) == 1:
+    elif len(columns) == 1 and (columns[0].role != "source" or "source" in roles or not roles):
         found = list(columns)
     else:
         found = next(

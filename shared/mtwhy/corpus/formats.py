@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from mtwhy.corpus.columns import Column
+from mtwhy.corpus.columns import JSON_ENDINGS, Column
 from mtwhy.corpus.lines import decompress, read_segments, read_text, require_short
 from mtwhy.errors import InputError
 
@@ -24,7 +24,7 @@ def read_columns(
             if is_sgml(plain)
             else read_xml(file, plain, source_language)
         )
-    elif ending in (".jsonl", ".ndjson", ".json"):
+    elif ending in JSON_ENDINGS:
         from mtwhy.corpus.sheets import read_json_lines
 
         columns = read_json_lines(file, read_text(file, content))

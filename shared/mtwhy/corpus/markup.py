@@ -110,8 +110,11 @@ def _tmx(root: Any, source_language: str | None) -> Iterator[_Cells]:
 
 def _xliff(root: Any) -> Iterator[_Cells]:
     """Versions 1.2 and 2. A unit's first alternative translation, or match, is its machine translation."""
+    files = root.findall("{*}file")
+    stated = {_language(file.get("target-language") or root.get("trgLang")) for file in files}
+    target = stated.pop() if len(stated) == 1 else None
     for unit in root.iter("{*}trans-unit", "{*}segment"):
-        alone = len(unit.getparent().findall("{*}segment")) == 1
+        alone = etree.QName(unit).localname == "segment" and len(unit.getparent().findall("{*}segment")) == 1
         suggested = (
             unit.getparent().find(".//{*}match/{*}target") if alone else unit.find("{*}alt-trans/{*}target")
         )
@@ -120,5 +123,9 @@ def _xliff(root: Any) -> Iterator[_Cells]:
             ("target", "reference", unit.find("{*}target")),
             ("mt", "system", suggested),
         ]
-        if unit.get("translate") != "no":
-            yield {(name, role, None): _text(element) for name, role, element in found if element is not None}
+        if next(filter(None, (node.get("translate") for node in (unit, *unit.iterancestors()))), "") != "no":
+            yield {
+                (name, role, None if role == "source" else target): _text(element)
+                for name, role, element in found
+                if element is not None
+            }

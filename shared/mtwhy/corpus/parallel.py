@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from mtwhy.corpus.tables import unquoted
 from mtwhy.errors import InputError
 
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
@@ -13,6 +14,8 @@ def split_columns(file: str, lines: Sequence[str]) -> list[list[str]]:
     """Two or more columns, each with one entry per line. A blank line is empty in all."""
     sample = lines[:1000]
     bars = sum(bool(_BARS.search(line)) for line in sample) >= sum("\t" in line for line in sample)
+    if not bars and ".tsv" in file.lower():
+        lines = unquoted(lines)
     rows = [_BARS.split(line) if bars else line.split("\t") for line in lines]
     widths = Counter(len(row) for row, line in zip(rows, lines, strict=True) if line.strip())
     width = widths.most_common(1)[0][0] if widths else 2

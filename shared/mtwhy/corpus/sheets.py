@@ -2,14 +2,21 @@
 
 import json
 import math
+import re
+from contextlib import suppress
 from typing import Any
 
-from mtwhy.corpus.columns import KNOWN_NAMES, Column, one_line, role_of
-from mtwhy.corpus.tables import NUMBER, find_table, numeric_table
+from mtwhy.corpus.columns import JSON_ENDINGS, KNOWN_NAMES, Column, one_line, role_of
+from mtwhy.corpus.tables import NUMBER, Table, find_table, numeric_table
 from mtwhy.errors import InputError
 
 _ROW_NUMBERS = ("line", "id", "index", "segment")
 _MOST_COLUMNS = 300
+_NOT_A_TEXT = re.compile(
+    r"(.*[ _.-])?(id|key|comments?|notes?|context|status|file|url|lang|language|locale|date|author)"
+    r"|(seg|sent|uu)id|lp"
+)
+_SYSTEM_NAMES = ("system", "system_name", "system name", "system_id", "sysid", "engine", "model")
 
 
 def read_sheet(file: str, text: str, part: str | None) -> list[Column] | None:
@@ -33,9 +40,17 @@ def read_sheet(file: str, text: str, part: str | None) -> list[Column] | None:
 
 def read_numbers(file: str, text: str, part: str | None) -> dict[str, list[float]]:
     """Each column of numbers, or the one called `part`. With no header, columns are called 1, 2, 3..."""
-    table = numeric_table(file, text)
+    table = (
+        _json_table(file, text)
+        if file.lower().removesuffix(".gz").endswith(JSON_ENDINGS)
+        else numeric_table(file, text)
+    )
     width = max(len(cells) for _, cells in table.rows)
     names = [*(table.titles or ()), *map(str, range(len(table.titles or ()) + 1, width + 1))]
+    if twice := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(
+            f"{file} has two columns called '{twice[0]}'. Name each in the row above its numbers."
+        )
     columns = {
         name: [row[at] if at < len(row) else "" for _, row in table.rows] for at, name in enumerate(names)
     }
@@ -45,7 +60,7 @@ def read_numbers(file: str, text: str, part: str | None) -> dict[str, list[float
         if (
             name.lower() == part.lower()
             if part
-            else name and name.lower() not in _ROW_NUMBERS and _is_number(cells[0])
+            else name and name.lower() not in _ROW_NUMBERS and _mostly_numbers(cells)
         )
     ]
     if not wanted:
@@ -60,12 +75,23 @@ def read_numbers(file: str, text: str, part: str | None) -> dict[str, list[float
     return found
 
 
-def _is_number(cell: str) -> bool:
-    return bool(cell and NUMBER.fullmatch(cell))
+def _json_table(file: str, text: str) -> Table:
+    columns = read_json_lines(file, text)
+    rows = map(list, zip(*(column.segments for column in columns), strict=True))
+    return Table(file, [str(column.name) for column in columns], list(enumerate(rows, 1)))
+
+
+def _mostly_numbers(cells: list[str]) -> bool:
+    """A few faulty cells do not turn a column of numbers into text."""
+    filled = list(filter(None, cells))
+    return 0 < len(filled) <= 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in filled)
 
 
 def read_json_lines(file: str, text: str) -> list[Column]:
     """Each line is a string or an object. A list or an object inside it gives a column for each member."""
+    if text.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):  # one list of all the segments, unless each line is a list
+            text = "\n".join(map(json.dumps, json.loads(text)))
     rows: list[dict[str, str]] = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
@@ -101,11 +127,14 @@ def _columns(texts: dict[str, list[str]], file: str, expected: int) -> list[Colu
     if len(texts) != expected:
         raise InputError(f"{file} has two columns of one name. Give each its own.")
     roles = {name: role_of(name) for name in texts}
+    for name, cells in texts.items():
+        if name.lower() in _SYSTEM_NAMES and all(cells) and 2 * len(set(cells)) <= len(cells):
+            roles[name] = "system_name"
     if "system" not in roles.values():  # columns of text that go by other names are then the systems
         words = [
             name
             for name, role in roles.items()
-            if role == "other" and name.lower() not in ("id", "key", "comment", "note", "notes")
+            if role == "other" and not _NOT_A_TEXT.fullmatch(name.lower())
         ]
-        roles |= {name: "system" for name in words if not all(map(_is_number, filter(None, texts[name])))}
+        roles |= {name: "system" for name in words if any(texts[name]) and not _mostly_numbers(texts[name])}
     return [Column(name, roles[name], segments) for name, segments in texts.items()]

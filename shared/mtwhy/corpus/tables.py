@@ -96,7 +96,16 @@ def numeric_table(file: str, text: str) -> Table:
         raise InputError(f"{file} has no numbers. It needs one row for each segment.")
     # A lone comma between digits, on line after line, is a decimal comma.
     commas = not all(NUMBER.fullmatch(line.strip()) for line in filled[2:] or filled[-1:])
-    separator = next((mark for mark in "\t;" + "," * commas + " " if mark in filled[-1].strip()), "\t")
+    commas |= bool(re.fullmatch(r"[^\W\d]\w*(,\w+)+", filled[0].strip()))  # a header of several names
+    last = filled[len(filled) // 2 :]
+    separator = next(
+        (
+            mark
+            for mark in "\t;" + "," * commas + " "
+            if 2 * sum(mark in line.strip() for line in last) > len(last)
+        ),
+        "\t",
+    )
     rows = _rows(file, text, separator)
     first = next((at for at, (_, cells) in enumerate(rows) if any(map(NUMBER.fullmatch, cells))), 0)
     return Table(file, rows[first - 1][1] if first else None, rows[first:])
@@ -114,6 +123,14 @@ def read_table(file: str, text: str, known_names: Sequence[str], plain_columns: 
         f"{file} needs the columns {', '.join(plain_columns)}, separated by tabs or commas. "
         "If it has others too, name them all in its first row."
     )
+
+
+def unquoted(lines: Sequence[str]) -> Sequence[str]:
+    """Tab-separated lines without the quotes that a spreadsheet put round their cells."""
+    text = "\n".join(lines)
+    if '"' not in text or not _is_quoted_by_need(text):
+        return lines
+    return _QUOTED_CELL.sub(lambda cell: re.sub("[\t\n]", " ", cell[1]).replace('""', '"'), text).split("\n")
 
 
 def _rectangular(table: Table, widths: range) -> Table:

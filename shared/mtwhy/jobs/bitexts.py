@@ -13,6 +13,7 @@ from mtwhy.alignment.links import Links
 from mtwhy.alignment.pharaoh import parse_links
 from mtwhy.alignment.views import viewed_forms
 from mtwhy.arrays import Ints
+from mtwhy.corpus.columns import role_of
 from mtwhy.corpus.lines import read_segments
 from mtwhy.corpus.parallel import split_columns
 from mtwhy.errors import InputError
@@ -22,6 +23,7 @@ from mtwhy.specs.align import BitextOptions
 from mtwhy.specs.aligner import AlignerChoice, AlignerOptions
 from mtwhy.specs.base import Input
 from mtwhy.specs.kinds import describe_invalid
+from mtwhy.specs.languages import LanguageOptions
 from mtwhy.text.characters import split_at_spaces
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.words import WordSplitter
@@ -73,7 +75,10 @@ class _Coder:
 
 def read_corpus(spec: BitextOptions, store: Store, tokenize: bool) -> Corpus:
     coder = _Coder(tokenize)
-    parts, gold = [coder.code(read_parallel(spec.source, spec.target, store))], None
+    languages = (
+        (spec.source_language, spec.target_language) if isinstance(spec, LanguageOptions) else (None, None)
+    )
+    parts, gold = [coder.code(read_parallel(spec.source, spec.target, store, *languages))], None
     if spec.gold:
         gold, unseen = _read_gold(
             spec.gold.file, read_segments(spec.gold.file, store.read_input(spec.gold)), parts[0], coder
@@ -81,7 +86,7 @@ def read_corpus(spec: BitextOptions, store: Store, tokenize: bool) -> Corpus:
         parts += unseen
     linked = sum(map(len, parts))
     if spec.train:
-        parts.append(coder.code(read_parallel(*spec.train, store)))
+        parts.append(coder.code(read_parallel(*spec.train, store, *languages)))
     sides = Ragged.join([part.source for part in parts]), Ragged.join([part.target for part in parts])
     return Corpus(Bitext(*sides, parts[-1].source_forms, parts[-1].target_forms), len(parts[0]), linked, gold)
 
@@ -92,6 +97,9 @@ def _read_gold(file: str, lines: list[str], text: Bitext, coder: _Coder) -> tupl
         *sides, links = [*split_columns(file, lines), []][:3]
         if not links:
             raise InputError(f"{file} has source and target but no links. Add them as a third column.")
+        if role_of(sides[0][0].strip()) == "source" and not any(map(str.isdigit, links[0])):
+            # The header becomes an unlabelled line, so that messages count lines as the file does.
+            sides[0][0] = sides[1][0] = links[0] = ""
         pairs = coder.code(sides)
         # From the end, so that the first of equal pairs is the one kept.
         places = {_key(text, row): row for row in _candidates(text, pairs)[::-1].tolist()}

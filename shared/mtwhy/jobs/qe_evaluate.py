@@ -1,7 +1,11 @@
 """The `qe evaluate` job."""
 
+import numpy as np
+
+from mtwhy.arrays import Floats
 from mtwhy.errors import InputError
 from mtwhy.estimation.evaluation import evaluate, importance
+from mtwhy.estimation.model import Scale
 from mtwhy.estimation.text import hter, word_tags
 from mtwhy.jobs import Job, qe_predict
 from mtwhy.report.estimation import evaluation_summary, evaluation_views
@@ -13,11 +17,24 @@ from mtwhy.specs.estimation import EvaluateSpec
 
 def prepare(spec: EvaluateSpec, store: Store) -> qe_predict.PredictInput:
     given = qe_predict.prepare(spec, store)
-    if given.sample.labels is None and given.model.scale.name != "HTER":
+    scale = given.model.scale
+    if spec.labels and given.sample.labels is not None:
+        _require_scale(spec.labels.file, given.sample.labels, scale)
+    if given.sample.labels is None and (scale.name != "HTER" or scale.worst > 1):
         raise InputError(
             "The model was trained on your own labels, which post-edits do not give. Give --labels."
         )
     return given
+
+
+def _require_scale(file: str, labels: Floats, scale: Scale) -> None:
+    """New labels may pass the ends of the range in training, but not lie far off or in a sliver of it."""
+    badness = scale.badness(labels)
+    if np.mean(np.abs(badness - 0.5) > 1) > 0.2 or (len(labels) >= 20 and 0 < np.ptp(badness) < 0.05):
+        raise InputError(
+            f"{file} runs from {labels.min():g} to {labels.max():g}, but the model estimates {scale.name} "
+            f"from {scale.best:g} (best) to {scale.worst:g} (worst). Give labels on that scale."
+        )
 
 
 def plan(spec: EvaluateSpec, given: qe_predict.PredictInput, run: Runner) -> Evaluated:
@@ -35,11 +52,13 @@ def plan(spec: EvaluateSpec, given: qe_predict.PredictInput, run: Runner) -> Eva
     )
     relied_on = importance(model.segments, found.features, model.features, actual)
     threshold = model.words.threshold if model.words else None
-    return Evaluated(
-        evaluation=evaluate(
-            found, actual, model.scale, model.intervals, sample.source, tags, threshold, relied_on
-        )
+    evaluation = evaluate(
+        found, actual, model.scale, model.intervals, sample.source, tags, threshold, relied_on
     )
+    notes = sample.notes
+    if spec.labels and evaluation.pearson.high < 0:
+        notes.append(f"The labels run against the estimates. For this model, {model.scale.best:g} is best.")
+    return Evaluated(evaluation=sample.with_file_lines(evaluation), notes=notes)
 
 
 JOB = Job(prepare, plan, Evaluated, evaluation_summary, evaluation_views)

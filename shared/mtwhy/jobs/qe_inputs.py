@@ -1,16 +1,18 @@
 """From the inputs of the `qe` jobs to checked texts, labels and features."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.corpus.columns import Column, Role, only
+from mtwhy.corpus.columns import Column, Role
+from mtwhy.corpus.lines import read_text
 from mtwhy.corpus.sheets import read_numbers
 from mtwhy.errors import InputError
 from mtwhy.estimation.background import Features
-from mtwhy.jobs.reading import Texts, text_of
+from mtwhy.jobs.reading import Texts
+from mtwhy.results.estimation import Evaluation
 from mtwhy.runtime.store import Store
 from mtwhy.specs.base import Input
 from mtwhy.specs.estimation import Labelled, Translations
@@ -23,6 +25,8 @@ class Sample:
     features: Features
     post_edits: list[str] | None = None
     labels: Floats | None = None
+    left_out: tuple[int, ...] = ()
+    """The rows of the files, from 0, that lack a translation or its post-edit."""
 
     def __len__(self) -> int:
         return len(self.source)
@@ -41,29 +45,46 @@ class Sample:
             features,
             self.post_edits and texts(self.post_edits),
             labels,
+            self.left_out,
         )
 
+    @property
+    def notes(self) -> list[str]:
+        if not self.left_out:
+            return []
+        return [
+            f"Left out for a blank translation or post-edit: {len(self.left_out):,} of the segments, "
+            f"first line {self.left_out[0] + 1:,}."
+        ]
 
-def read_sample(spec: Translations, store: Store, source_language: str | None = None) -> Sample:
+    def with_file_lines(self, evaluation: Evaluation) -> Evaluation:
+        lines = np.delete(np.arange(len(self) + len(self.left_out)), list(self.left_out)) + 1
+        worst = [shown.model_copy(update={"line": int(lines[shown.line - 1])}) for shown in evaluation.worst]
+        return evaluation.model_copy(update={"worst": worst})
+
+
+def read_sample(
+    spec: Translations, store: Store, source_language: str | None = None, target_language: str | None = None
+) -> Sample:
     """A text that no option names is looked for beside the source, in its file."""
-    texts = Texts(store, source_language)
+    texts = Texts(store, source_language, target_language)
     source = texts.one(spec.source, "source").segments
 
     def text(file: Input | None, *roles: Role) -> list[str] | None:
         if file:
             return texts.one(file, *roles).segments
         found = next(filter(None, (texts.beside(spec.source, role) for role in roles)), None)
-        return only(spec.source.file, found).segments if found else None
+        return texts.one(spec.source.model_copy(update={"part": None}), *roles).segments if found else None
 
     def numbers(file: Input) -> Features:
-        columns = read_numbers(file.file, text_of(file, store), file.part)
+        columns = read_numbers(file.file, read_text(file.file, store.read_input(file)), file.part)
         texts.in_step(file.file, Column(None, "other", [""] * len(next(iter(columns.values())))))
         return {name: np.array(values) for name, values in columns.items()}
 
     # A file's `target` is the translation to judge, unless it may be the post-edit.
     roles: tuple[Role, ...] = (
         ("system",)
-        if isinstance(spec, Labelled) and not (spec.translation or spec.labels)
+        if isinstance(spec, Labelled) and not (spec.translation or spec.labels or spec.post_edits)
         else ("system", "reference")
     )
     outputs = text(spec.translation, *roles)
@@ -76,7 +97,13 @@ def read_sample(spec: Translations, store: Store, source_language: str | None = 
         text(spec.post_edits, "post_edit", "reference"),
         numbers(spec.labels) if spec.labels else {},
     )
-    post_edits = None if post_edits is outputs and not spec.post_edits else post_edits
+    if post_edits == outputs:
+        if spec.post_edits:
+            raise InputError(
+                f"{spec.post_edits.file} gives the translation itself as its post-edit. "
+                "Give the text before editing with -t."
+            )
+        post_edits = None
     if post_edits is None and not labels:
         raise InputError("There is nothing to learn from or compare with. Give --post-edits or --labels.")
     if spec.labels and len(labels) > 1:
@@ -84,7 +111,19 @@ def read_sample(spec: Translations, store: Store, source_language: str | None = 
             f"{spec.labels.file} has several columns of numbers: {', '.join(labels)}. "
             f"Name one as in {spec.labels.file}:{next(iter(labels))}."
         )
-    return Sample(source, outputs, features, post_edits, next(iter(labels.values()), None))
+    return _edited(Sample(source, outputs, features, post_edits, next(iter(labels.values()), None)))
+
+
+def _edited(sample: Sample) -> Sample:
+    """A unit that was never translated, or never edited, would count as wholly wrong."""
+    if sample.post_edits is None:
+        return sample
+    whole = np.array(
+        [all(map(str.strip, pair)) for pair in zip(sample.outputs, sample.post_edits, strict=True)]
+    )
+    if not whole.any():
+        raise InputError("No segment has both a translation and a post-edit. Check -t and --post-edits.")
+    return replace(sample.take(np.flatnonzero(whole)), left_out=tuple(np.flatnonzero(~whole).tolist()))
 
 
 def require_features(sample: Sample, wanted: list[str], spec: Translations) -> None:

@@ -75,7 +75,7 @@ class Learnt:
 
 
 def prepare(spec: Learning, store: Store) -> Prepared:
-    sample = read_sample(spec, store, spec.source_language)
+    sample = read_sample(spec, store, spec.source_language, spec.target_language)
     if (
         len({source for source, output in zip(sample.source, sample.outputs, strict=True) if output.strip()})
         < _LEAST_SOURCES
@@ -89,7 +89,11 @@ def prepare(spec: Learning, store: Store) -> Prepared:
         raise InputError("Every label is the same, so there is nothing to learn. Check the --labels file.")
     folds = fold_numbers(sample.source, FOLDS)
     lines = np.lexsort((np.random.default_rng(0).random(len(folds)), folds))
-    corpus = read_parallel(*spec.train, store) if spec.train else [[], []]
+    corpus = (
+        read_parallel(*spec.train, store, spec.source_language, spec.target_language)
+        if spec.train
+        else [[], []]
+    )
     training = Training(sample.take(lines), lines, folds[lines], corpus, looks_tokenised(sample.outputs), [])
     source, target = (
         GRAMMAR_FORMAT.load(folder.file, files_of(folder, store)) if folder else None
@@ -141,7 +145,7 @@ def observe_fold(training: Training, fold: int, tables: bool) -> Fold:
 def learn(spec: Learning, given: Prepared, run: Runner, tables: bool) -> Learnt:
     """`tables` asks for the paper's features."""
     training, put, sample = given.training, run.store.put, given.training.sample
-    features, notes = dict(sample.features), []
+    features, notes = dict(sample.features), sample.notes
     if given.analysers.taggers or any(given.analysers.grammars):
         shared = {"analysers": put(given.analysers), "tokenised": training.tokenised}
         calls = [

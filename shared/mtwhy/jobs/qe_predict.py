@@ -43,7 +43,7 @@ def read_estimator(folder: Folder, store: Store) -> Estimator:
 
 def prepare(spec: PredictSpec | EvaluateSpec, store: Store) -> PredictInput:
     model = read_estimator(spec.model, store)
-    sample = read_sample(spec, store, model.analysers.languages[0])
+    sample = read_sample(spec, store, *model.analysers.languages)
     require_features(sample, model.own_features, spec)
     return PredictInput(model, sample)
 

@@ -159,7 +159,10 @@ def plan(spec: QeTrainSpec, given: Prepared, run: Runner) -> TrainedEstimator:
         relied_on,
     )
     return TrainedEstimator(
-        files=ESTIMATOR_FORMAT.dump(model), evaluation=evaluation, features=names, notes=learnt.notes
+        files=ESTIMATOR_FORMAT.dump(model),
+        evaluation=sample.with_file_lines(evaluation),
+        features=names,
+        notes=learnt.notes,
     )
 
 

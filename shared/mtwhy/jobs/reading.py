@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from mtwhy.archives import unpack
-from mtwhy.corpus.columns import Column, Role, choose, only
+from mtwhy.corpus.columns import Column, Role, choose, only, role_of
 from mtwhy.corpus.formats import read_columns
-from mtwhy.corpus.lines import read_text, require_parallel
+from mtwhy.corpus.lines import read_segments, read_text, require_parallel
 from mtwhy.corpus.parallel import split_columns
 from mtwhy.errors import InputError
 from mtwhy.runtime.store import Store
@@ -13,6 +13,8 @@ from mtwhy.specs.base import Folder, Input
 
 
 def text_of(file: Input, store: Store) -> str:
+    if file.part:
+        raise InputError(f"{file.file} is read whole here. Leave out :{file.part}.")
     return read_text(file.file, store.read_input(file))
 
 
@@ -26,18 +28,37 @@ def segments_of(file: Input, store: Store, *roles: Role) -> list[str]:
 
 
 def read_parallel(
-    source: Input, target: Input | None, store: Store, source_language: str | None = None
+    source: Input,
+    target: Input | None,
+    store: Store,
+    source_language: str | None = None,
+    target_language: str | None = None,
 ) -> list[list[str]]:
     """A source text and its translation, from two files or from one."""
-    texts = Texts(store, source_language)
-    if target is None and (whole := texts.all(source)[0]).name is None:
-        return split_columns(source.file, whole.segments)[:2]
-    return [
-        texts.one(source, "source").segments,
-        texts.one(
-            target or source.model_copy(update={"part": None}), "reference", "post_edit", "system"
-        ).segments,
-    ]
+    texts = Texts(store, source_language, target_language)
+    if target is None and source.part is None and _has_no_header(source.file, texts.all(source)):
+        return split_columns(source.file, read_segments(source.file, store.read_input(source)))[:2]
+    first = texts.one(source, "source")
+    if target is None:
+        others = [column for column in texts.all(source) if column is not first]
+        if source.part and len(others) == 1:
+            return [first.segments, others[0].segments]
+    second = texts.one(target or source.model_copy(update={"part": None}), "reference", "post_edit", "system")
+    if target is None and second.name == first.name:
+        raise InputError(f"{source.file}:{first.name} would be its own translation. Name both texts.")
+    return [first.segments, second.segments]
+
+
+def _has_no_header(file: str, columns: list[Column]) -> bool:
+    """The first pair of a TSV file may hold a word such as "output", and be no header for all that."""
+    known = [role for column in columns if (role := role_of(column.name or "")) != "other"]
+    if ".tsv" not in file.lower() or len(known) > 1:
+        return columns[0].name is None
+    if known == ["source"]:
+        raise InputError(
+            f"{file}: its first row may be a header or a pair. Begin it with a row of source and target."
+        )
+    return True
 
 
 @dataclass
@@ -62,7 +83,14 @@ class Texts:
 
     def chosen(self, file: Input, *roles: Role) -> list[Column]:
         found = choose(file.file, self.all(file), roles, file.part)
-        found = [column for column in found if column.language == self.target_language] or found
+        wanted = [column for column in found if column.language == self.target_language]
+        stated = all(column.language and column.role != "source" for column in found)
+        if self.target_language and stated and not (wanted or file.part):
+            raise InputError(
+                f"{file.file} is translated into {found[0].language}, and not into {self.target_language}. "
+                f"Correct -l, or name the text as in {file.file}:{found[0].name}."
+            )
+        found = wanted or found
         return [self.in_step(file.file, column) for column in found]
 
     def one(self, file: Input, *roles: Role) -> Column:

@@ -33,17 +33,37 @@ def read_test_set(spec: ScoreSpec, store: Store) -> TestSet:
             else {}
         )
 
+    def unscored(file: Input, role: Role) -> list[Column]:
+        """A text that is being scored cannot be its own reference."""
+        scored = {
+            own.name
+            for system in spec.systems
+            if system.sha256 == file.sha256
+            for own in texts.chosen(system, "system")
+        }
+        return [column for column in texts.beside(file, role) if column.name not in scored]
+
     def elsewhere(role: Role) -> dict[str, list[str]]:
         files = [*spec.references, *([spec.source] if spec.source else []), *spec.systems]
         found = [column for column in listed if column.role == role] or next(
-            filter(None, (texts.beside(file, role) for file in files)), []
+            filter(None, (unscored(file, role) for file in files)), []
         )
         return {column.name or role: column.segments for column in found}
 
     references = named(spec.references, "reference", "post_edit")
     source = texts.one(spec.source, "source").segments if spec.source else None
+    for file in spec.systems:
+        for column in texts.beside(file, "system_name"):
+            if len(set(column.segments)) > 1:
+                raise InputError(
+                    f"{file.file} has rows of several systems, by its column '{column.name}'. "
+                    "Give each system a column or a file of its own."
+                )
     outputs = named(spec.systems, "system")
-    references, count = references or elsewhere("reference"), len(next(iter(outputs.values())))
+    references, count = (
+        references or elsewhere("reference") or elsewhere("post_edit"),
+        len(next(iter(outputs.values()))),
+    )
     if count * len(outputs) > MAX_OUTPUT_SEGMENTS or len(outputs) > MAX_SYSTEMS:
         raise InputError(
             f"{len(outputs)} systems of {count:,} segments are more than one job may have ({MAX_SYSTEMS} "

@@ -9,6 +9,10 @@ def _interval(found: Estimate, style: str = ".3f") -> str:
     return f"{found.value:{style}} ({found.low:{style}} to {found.high:{style}})"
 
 
+def _faults(result: Evaluated) -> str:
+    return "edits" if result.evaluation.label == "HTER" else "lost quality"
+
+
 def evaluation_summary(result: Evaluated) -> list[str]:
     found = result.evaluation
     measures = {"Pearson": found.pearson, "Spearman": found.spearman, "MAE": found.mae, "RMSE": found.rmse}
@@ -20,8 +24,8 @@ def evaluation_summary(result: Evaluated) -> list[str]:
     title = f"{found.label}, {found.segments:,} segments" + ", cross-validated" * (result.job == "qe train")
     return [
         table([title, "With 95% interval"], rows),
-        f"Sending the worst 20% to people catches {found.caught[20]:.0f}% of the edits; the worst 50%, "
-        f"{found.caught[50]:.0f}%.",
+        f"Sending the worst 20% to people catches {found.caught[20]:.0f}% of the {_faults(result)}; "
+        f"the worst 50%, {found.caught[50]:.0f}%.",
         paragraphs(result.notes, "Note: "),
     ]
 
@@ -30,7 +34,9 @@ def evaluation_views(result: Evaluated) -> Files:
     def page() -> bytes:
         from mtwhy.report.page import render_page
 
-        return render_page("estimation.html", result=result, found=result.evaluation).encode()
+        return render_page(
+            "estimation.html", result=result, found=result.evaluation, faults=_faults(result)
+        ).encode()
 
     return {"report.html": page}
 

@@ -1,0 +1,99 @@
+"""Files that could be taken for something else are read rightly, or refused."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mtwhy
+from mtwhy.corpus.formats import read_columns
+from mtwhy.corpus.sheets import read_numbers
+from mtwhy.jobs.qe_inputs import read_sample
+from mtwhy.jobs.reading import read_parallel
+from mtwhy.runtime.store import Store
+from mtwhy.specs.estimation import Labelled
+
+TEXTS = {"en": "a house", "de-DE": "ein Haus", "fr": "une maison"}
+VARIANTS = "".join(f'<tuv xml:lang="{code}"><seg>{text}</seg></tuv>' for code, text in TEXTS.items())
+TMX = f'<tmx><header srclang="en"/><body><tu>{VARIANTS}</tu></body></tmx>'
+XLIFF = """<xliff><file source-language="en" target-language="de"><body>
+<trans-unit><source>new</source><alt-trans><target>neu</target></alt-trans></trans-unit>
+<group translate="no"><trans-unit><source>code</source></trans-unit></group>
+<trans-unit><source>house</source><target>Haus</target><alt-trans><target>Heim</target></alt-trans></trans-unit>
+</body></file></xliff>"""
+
+
+def given(name, text, part=None):
+    return Store().add_input(name, text.encode(), None).model_copy(update={"part": part})
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("output\tAusgabe\nfile\tDatei\n", [["output", "file"], ["Ausgabe", "Datei"]]),
+        ("target\tsource\nDatei\tfile\n", [["file"], ["Datei"]]),
+        ('"a ""b"""\t"c d"\n', [['a "b"'], ["c d"]]),
+    ],
+)
+def test_parallel_text_in_one_tsv(text, expected):
+    assert read_parallel(given("a.tsv", text), None, Store()) == expected
+
+
+def test_a_first_row_that_may_be_a_header_or_a_pair_is_refused():
+    with pytest.raises(mtwhy.InputError, match="header or a pair"):
+        read_parallel(given("a.tsv", "source\tQuelle\nfile\tDatei\n"), None, Store())
+
+
+def test_the_language_pair_chooses_a_memorys_direction(tmp_path):
+    (tmp_path / "a.tmx").write_text(TMX)
+    result = mtwhy.align(tmp_path / "a.tmx", languages="de-fr", keep_tokens=True)
+    assert result.files["tokens.txt"] == b"ein Haus ||| une maison\n"
+    with pytest.raises(mtwhy.InputError, match="not into en"):
+        read_parallel(given("a.xlf", XLIFF), None, Store(), "de", "en")
+
+
+def test_ids_and_numbers_are_no_systems():
+    table = b"seg_id,reference,comet,Old\na-1,x,0.5,y\na-2,x,NA,z\na-3,x,0.7,z\n"
+    assert [column.name for column in read_columns("a.csv", table) if column.role == "system"] == ["Old"]
+
+
+def test_systems_in_long_form_are_not_pooled(tmp_path):
+    (tmp_path / "a.csv").write_text("system,reference,output\nA,x,x\nA,y,y\nB,x,z\nB,y,z\n")
+    with pytest.raises(mtwhy.InputError, match="several systems"):
+        mtwhy.score(tmp_path / "a.csv")
+
+
+def test_a_text_is_not_its_own_reference(tmp_path):
+    (tmp_path / "a.csv").write_text("source,target\nein Haus,a house\n")
+    with pytest.raises(mtwhy.InputError, match="reference"):
+        mtwhy.score(f"{tmp_path / 'a.csv'}:target")
+
+
+def test_a_faulty_first_cell_does_not_hide_a_column_of_numbers():
+    with pytest.raises(mtwhy.InputError, match="line 2"):
+        read_numbers("a.csv", "a,b\nNA,1\n2,3\n4,5\n", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.csv", "mt,z\nx,1\ny,2\nx; y,3\n"), ("a.json", '[{"z": 1},\n{"z": 2}, {"z": 3}]')],
+)
+def test_numbers_are_found_beside_text(name, text):
+    assert read_numbers(name, text, "z") == {"z": [1, 2, 3]}
+
+
+def test_units_without_a_post_edit_are_left_out():
+    sample = read_sample(Labelled(source=given("a.xlf", XLIFF)), Store(), "en", "de")
+    assert (sample.outputs, sample.post_edits, sample.left_out) == (["Heim"], ["Haus"], (0,))
+
+
+def test_a_target_is_not_its_own_post_edit():
+    spec = Labelled(source=given("a.xlf", XLIFF), translation=given("a.xlf", XLIFF, "target"))
+    with pytest.raises(mtwhy.InputError, match="--post-edits or --labels"):
+        read_sample(spec, Store())
+
+
+def test_standard_input_stands_for_one_file():
+    command = [Path(sys.executable).with_name("mtwhy"), "score", "-", "-r", "-"]
+    assert b"one file only" in subprocess.run(command, input=b"a\n", capture_output=True, check=False).stderr
