@@ -69,7 +69,8 @@ def _matched(name: str, segments: Segments, file: str, sentences: list[Sentence]
     filled = [line for line, segment in enumerate(segments) if "".join(segment).strip()]
     if len(filled) != len(sentences):
         raise InputError(
-            f"{file} has {len(sentences):,} sentences but {name} has {len(filled):,}. Tag each line as one sentence."
+            f"{file} has {len(sentences):,} sentences but {name} has {len(filled):,}. "
+            "Tag each line as one sentence."
         )
     matched: list[Sentence] = [[] for _ in segments]
     for number, (line, sentence) in enumerate(zip(filled, sentences, strict=True), 1):

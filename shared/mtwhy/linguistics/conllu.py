@@ -39,7 +39,8 @@ def _sentence(file: str, rows: list[tuple[int, list[str]]], as_written: bool) ->
         words += 1
         if int(id[1]) != words or not (cells[6] == "_" or (cells[6].isdecimal() and len(cells[6]) < 7)):
             raise InputError(
-                f"{file}, line {number:,}: words must count from 1, with a number as head. Is a blank line missing?"
+                f"{file}, line {number:,}: words must count from 1, with a number as head. "
+                "Is a blank line missing?"
             )
         surface, joined = joined or cells, None
         if surface is cells and words <= joined_until:
