@@ -21,6 +21,7 @@ import mtwhy
 from mtwhy.archives import pack, unpack
 from mtwhy.client import Client
 from mtwhy.inputs import resolve_inputs
+from mtwhy.linguistics.tagging import Tagger
 from mtwhy.results.base import JobResult
 from mtwhy.results.status import Stage
 from mtwhy.runtime import volumes
@@ -228,6 +229,13 @@ def test_outside_models_need_the_operators_leave(new_producer, monkeypatch):
         assert_refused(producer.score(tokenize=name), 422, "MTWHY_ALLOWED_MODELS")
     assert producer.score(tokenize="flores200").is_success
     assert producer.score(tokenize="intl").is_success
+
+
+def test_a_tagger_that_no_option_names_needs_leave_too(new_producer, monkeypatch):
+    job = SimpleNamespace(prepare=lambda *_: Tagger.find("named_by_a_saved_model"))
+    monkeypatch.setattr("mtwhy.jobs.find_job", lambda _: job)
+    assert_refused(new_producer().score(), 422, "does not load named_by_a_saved_model")
+    assert_refused(new_producer(allowed_models="named_by_a_saved_model").score(), 422, "needs spaCy")
 
 
 def test_sizes_are_limited(new_producer):

@@ -5,6 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,17 +47,23 @@ def admit(job: str, options: Mapping[str, Any], settings: ProducerSettings) -> A
     trained = {name: _trained(id, store) for name, id in job_references(kind.spec, options).items()}
     # Only results are resolved: any other string would be read as a path on this machine.
     spec = kind.validate({**options, **resolve_inputs(kind.spec, trained, store.add_input)})
-    allowed = {name.strip() for name in settings.allowed_models.split(",")}
-    if refused := sorted(spec.outside_models() - allowed):
+    _require_allowed(spec.outside_models(), settings)
+    input_bytes = _job_size(spec, store, settings)
+    from mtwhy.jobs import find_job
+    from mtwhy.linguistics.tagging import check_model
+
+    context = copy_context()
+    context.run(check_model.set, lambda model: _require_allowed({model}, settings))
+    context.run(find_job(job).prepare, spec, store)
+    return Admitted(job, spec, store.used, input_bytes)
+
+
+def _require_allowed(models: set[str], settings: ProducerSettings) -> None:
+    if refused := sorted(models - {name.strip() for name in settings.allowed_models.split(",")}):
         raise InputError(
             f"This server does not load {', '.join(refused)}. Choose another, run the job locally, "
             "or have its operator add that to MTWHY_ALLOWED_MODELS."
         )
-    input_bytes = _job_size(spec, store, settings)
-    from mtwhy.jobs import find_job
-
-    find_job(job).prepare(spec, store)
-    return Admitted(job, spec, store.used, input_bytes)
 
 
 def checked_size(file: str, content: bytes, limit: int) -> int:

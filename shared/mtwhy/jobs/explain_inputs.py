@@ -51,7 +51,8 @@ def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
         from mtwhy.jobs.explain_qe import prepare_estimates
 
         estimate = prepare_estimates(spec.qe, spec.languages, test_set.source, test_set.outputs, store)
-    training = read_parallel(*spec.train, store) if spec.train else []
+    languages = spec.source_language, spec.target_language
+    training = read_parallel(*spec.train, store, *languages) if spec.train else []
     outputs = {name: store.put(lines, list[str]) for name, lines in test_set.outputs.items()}
     return ExplainInput(
         score.shard_test_set(spec, test_set, store),

@@ -32,7 +32,7 @@ class TermsInput:
 def prepare(spec: TermsSpec, store: Store) -> TermsInput:
     files = [spec.source, spec.target] if spec.target else [spec.source]
     texts = (
-        read_parallel(spec.source, spec.target, store)
+        read_parallel(spec.source, spec.target, store, *spec.languages.split("-"))
         if spec.target
         else [segments_of(spec.source, store, "source")]
     )

@@ -61,9 +61,10 @@ def prepare(spec: TrainSpec, store: Store) -> TrainInput:
         )
     if spec.tag_model and not spec.taggers[1]:
         raise InputError("--tag-model needs a tagger. Give the languages with -l, or give --target-tagger.")
-    source, target = read_parallel(spec.source, spec.target, store, spec.source_language)
+    languages = spec.source_language, spec.target_language
+    source, target = read_parallel(spec.source, spec.target, store, *languages)
     if spec.dev:
-        dev_source, references = read_parallel(*spec.dev, store)
+        dev_source, references = read_parallel(*spec.dev, store, *languages)
     else:
         step = max(20, len(source) // _MOST_HELD_OUT)
         dev_source, references = source[::step], target[::step]

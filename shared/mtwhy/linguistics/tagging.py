@@ -1,7 +1,8 @@
 """Tags and names from spaCy."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, distribution, version
@@ -22,6 +23,9 @@ _TAGGING = (
 _RECOGNISING = ("tok2vec", "transformer", "ner")
 _one_at_a_time = threading.Lock()  # a pipeline adds to its vocabulary as it runs
 
+check_model: ContextVar[Callable[[str], None]] = ContextVar("check_model", default=lambda model: None)
+"""A server sets this to refuse the models that it does not load, which a saved model may name too."""
+
 
 @dataclass(frozen=True)
 class Tagger:
@@ -32,6 +36,7 @@ class Tagger:
 
     @classmethod
     def find(cls, model: str) -> "Tagger":
+        check_model.get()(model)
         try:
             spacy_version, package = version("spacy"), distribution(model)
         except PackageNotFoundError:
