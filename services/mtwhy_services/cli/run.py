@@ -7,14 +7,27 @@ import click
 from mtwhy import api
 from mtwhy.errors import InputError
 from mtwhy.specs.kinds import JobKind, Output
+from mtwhy.specs.score import ScoreSpec
 from mtwhy_services.cli.options import arguments_help, given_options, parameters
 from mtwhy_services.cli.progress import shown_progress
 from mtwhy_services.cli.remote import collect, connect
 from mtwhy_services.cli.showing import show
 
+WORSE = 3
+_GATE = click.Option(
+    ["--fail-if-worse"],
+    is_flag=True,
+    help=f"Exit with {WORSE} if a system is significantly worse than --baseline in the first metric.",
+)
+
 
 def job_command(kind: JobKind) -> click.Command:
     def run(as_json: bool, threads: int | None, server: str | None, detach: bool, **values: Any) -> None:
+        gate = values.pop("fail_if_worse", False)
+        if gate and (detach or values["baseline"] is None):
+            raise InputError(
+                "--fail-if-worse needs --baseline, and waits for the result, so leave out --detach."
+            )
         paths = {output.option: values.pop(output.option) for output in kind.outputs}
         paths = {option: path for option, path in paths.items() if path not in (None, "-")}
         options = paths | given_options(kind.spec, values)
@@ -24,16 +37,19 @@ def job_command(kind: JobKind) -> click.Command:
                 status = client.submit(kind.name, **options)
                 if detach:
                     click.echo(status.model_dump_json(indent=1) if as_json else status.id)
-                else:
-                    show(kind, *collect(client, kind, status.id, destinations), paths, as_json)
-            return
-        if detach:
+                    return
+                result, files = collect(client, kind, status.id, destinations)
+                show(kind, result, files, paths, as_json)
+        elif detach:
             raise InputError("--detach leaves a job on a server. Give --server, or set MTWHY_SERVER.")
-        with shown_progress() as progress:
-            result = api.run(kind.name, threads=threads, progress=progress, **options)
-        from mtwhy.jobs import find_job
+        else:
+            with shown_progress() as progress:
+                result = api.run(kind.name, threads=threads, progress=progress, **options)
+            from mtwhy.jobs import find_job
 
-        show(kind, result, find_job(kind.name).files(result), paths, as_json)
+            show(kind, result, find_job(kind.name).files(result), paths, as_json)
+        if gate:
+            _fail_if_worse(result)
 
     return click.Command(
         kind.name.split()[-1],
@@ -42,6 +58,7 @@ def job_command(kind: JobKind) -> click.Command:
         params=[
             *map(_output_option, kind.outputs),
             *parameters(kind.spec, hidden=[output.switch for output in kind.outputs]),
+            *([_GATE] if issubclass(kind.spec, ScoreSpec) else []),
             click.Option(["--json", "as_json"], is_flag=True, help="Print the result as JSON."),
             click.Option(
                 ["--threads"], type=click.IntRange(1), metavar="N", help="Cores to use; all by default."
@@ -58,6 +75,16 @@ def job_command(kind: JobKind) -> click.Command:
             ),
         ],
     )
+
+
+def _fail_if_worse(result: Any) -> None:
+    from mtwhy.report.terminal import printable
+
+    if result.losses:
+        losers = ", ".join(result.losses)
+        message = f"Significantly worse than {result.baseline} in {result.metrics[0].label}: {losers}."
+        click.echo(printable(message), err=True)
+        raise click.exceptions.Exit(WORSE)
 
 
 def _output_option(output: Output) -> click.Option:

@@ -1,6 +1,7 @@
 """What every result is built from."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -26,6 +27,10 @@ class JobResult(Record):
     job: str
     files: dict[str, bytes] = Field(default_factory=dict, repr=False)
     """What the job made, such as a model or links, by file name."""
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it. Views lie above results, so they are imported only now."""
+        return str(import_module("mtwhy.api").notebook_html(self))
 
     def to_json(self) -> bytes:
         return self.model_dump_json(indent=1, exclude={"files", *self.bulk}).encode() + b"\n"

@@ -75,3 +75,16 @@ class Scores(JobResult):
     """What the reader should know of how the input was treated."""
     segments: Segments | None = Field(default=None, repr=False)
     """Written to segments.tsv, and left out of result.json."""
+
+    @property
+    def losses(self) -> list[str]:
+        """The systems that are significantly worse than the baseline in the first metric."""
+        metric = self.metrics[0]
+        scores = {system.name: system.scores[metric.name] for system in self.systems}
+        return [
+            name
+            for name, score in scores.items()
+            if score.significant
+            and score.difference
+            and (score.difference.value < 0) == metric.higher_is_better
+        ]

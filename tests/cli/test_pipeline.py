@@ -1,0 +1,64 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import mtwhy
+from mtwhy_services.cli.main import mtwhy as command
+
+ROOT = Path(__file__).parents[2]
+GOOD, POOR, REFERENCE, SOURCE = (
+    ROOT / "examples" / name
+    for name in ("systems/t5-small.txt", "systems/flan-t5-base.txt", "reference.txt", "source.txt")
+)
+
+
+@pytest.mark.parametrize("metric", ["bleu", "ter"])
+@pytest.mark.parametrize(("baseline", "status"), [("t5-small", 3), ("flan-t5-base", 0)])
+def test_the_gate_fails_only_on_a_significant_loss(metric, baseline, status):
+    words = ["score", GOOD, POOR, "-r", REFERENCE, "-m", metric, "-b", baseline, "--fail-if-worse", "--json"]
+    ran = CliRunner().invoke(command, list(map(str, words)))
+    assert (ran.exit_code, json.loads(ran.stdout)["baseline"]) == (status, baseline)
+    assert ("flan-t5-base" in ran.stderr) == bool(status)
+
+
+def test_the_gate_needs_a_baseline():
+    ran = CliRunner().invoke(command, ["score", str(GOOD), "-r", str(REFERENCE), "--fail-if-worse"])
+    assert (ran.exit_code, "needs --baseline" in ran.stderr) == (2, True)
+
+
+def test_results_show_themselves_in_a_notebook(browser):
+    page, systems = browser.new_page(), {"<b>old": GOOD, "new": POOR}
+    page.set_content(mtwhy.score(systems, REFERENCE)._repr_html_())
+    assert "<b>old" in page.inner_text("pre")
+    page.set_content(mtwhy.explain(systems, REFERENCE, SOURCE, metrics=["bleu"])._repr_html_())
+    assert page.frame_locator("iframe").locator("h1").inner_text() == "new against <b>old"
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/walkthrough.md"])
+def test_the_commands_in_the_manual_run_and_print_what_it_quotes(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for name, path in {"old": GOOD, "new": POOR, "reference": REFERENCE, "source": SOURCE}.items():
+        shutil.copy(path, tmp_path / f"{name}.txt")
+    text, printed = (ROOT / page).read_text("utf-8"), ""
+    commands = re.findall(r"^    ((?:mtwhy|python) .*)", text.replace("\\\n", ""), re.MULTILINE)
+    programs = [["python", "-c", code] for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL)]
+    assert len(commands) >= 2
+    for name, *words in [*map(shlex.split, commands), *programs]:
+        ran = subprocess.run(
+            [Path(sys.executable).with_name(name), *words],
+            cwd=tmp_path,
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+        )
+        assert ran.returncode == 0, ran.stderr
+        printed += ran.stdout
+    for quoted in re.findall(r"^> (.*)", text, re.MULTILINE):
+        assert quoted in " ".join(printed.split())
