@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mtwhy.arrays import Floats
 from mtwhy.corpus.annotations import read_scores
 from mtwhy.corpus.subdocuments import Subdocuments, split_subdocuments
 from mtwhy.errors import InputError
@@ -34,6 +35,9 @@ class ExplainInput:
     """Runs the model of --qe."""
     terms: Spans | None
     names: TagSource | None
+    tables: dict[str, Floats]
+    """The features of each system's own phrase table, if those were given."""
+    decoders: dict[str, Floats]
 
 
 def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
@@ -54,9 +58,19 @@ def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
     languages = spec.source_language, spec.target_language
     training = read_parallel(*spec.train, store, *languages) if spec.train else []
     outputs = {name: store.put(lines, list[str]) for name, lines in test_set.outputs.items()}
+    subdocuments = split_subdocuments(test_set, spec.subdocument_size)
+    tables, decoders = {}, {}
+    if spec.phrase_tables or spec.nbest:
+        # Only here, since the translation package is slow to import.
+        from mtwhy.jobs.explain_inside import decoder_features, table_features
+
+        if spec.nbest:
+            decoders = decoder_features(spec.nbest, test_set.outputs, subdocuments, store)
+        if spec.phrase_tables:
+            tables = table_features(spec.phrase_tables, list(outputs), test_set.source, subdocuments, store)
     return ExplainInput(
         score.shard_test_set(spec, test_set, store),
-        split_subdocuments(test_set, spec.subdocument_size),
+        subdocuments,
         store.put(test_set.source, list[str]),
         dict(sorted(outputs.items(), key=lambda item: (item[1].key, item[0]))),
         store.put(list(test_set.references.values()), list[list[str]]),
@@ -65,6 +79,8 @@ def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
         estimate,
         _find_terms(spec, test_set.source, store),
         TagSource.of("the source", test_set.source, spec.recogniser, None, store) if spec.names else None,
+        tables,
+        decoders,
     )
 
 

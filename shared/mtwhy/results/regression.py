@@ -9,7 +9,7 @@ class FeatureInfo(Record):
     name: str
     label: str
     """A plain name, to use in a sentence."""
-    group: Literal["hypothesis", "model", "source"]
+    group: Literal["hypothesis", "model", "source", "decoder"]
     code: str | None
     """The paper's code, where it has one."""
     definition: str

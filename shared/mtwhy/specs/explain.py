@@ -7,7 +7,7 @@ from pydantic import Field
 from mtwhy.specs.base import Flags, Folder, Input
 from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.metrics import MetricName
-from mtwhy.specs.score import ScoreSpec
+from mtwhy.specs.score import MAX_SYSTEMS, ScoreSpec
 from mtwhy.specs.tagging import ModelName, tagger_name
 
 
@@ -33,6 +33,10 @@ class ExplainSpec(ScoreSpec):
     """Whether a lower score in that table is a better one."""
     qe: Folder | None = None
     """A folder from `mtwhy qe train`. Its estimates are one more metric, and need no reference."""
+    phrase_tables: Annotated[tuple[Input, ...], Flags("--phrase-table"), Field(max_length=MAX_SYSTEMS)] = ()
+    """A system's phrase table, in Moses's format. Give one for each system, in their order."""
+    nbest: Annotated[tuple[Input, ...], Field(max_length=MAX_SYSTEMS)] = ()
+    """A system's n-best list, for its decoder's costs. Give one for each system, in their order."""
     glossary: Input | None = None
     """A table of terms (columns source, target), such as `mtwhy terms` writes. Adds the cause terminology."""
     names: bool = False

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from mtwhy.alignment.aligner import translation_probabilities
 from mtwhy.alignment.bitext import Bitext
-from mtwhy.alignment.geometry import AlignedText, Shapes
+from mtwhy.alignment.geometry import AlignedText
 from mtwhy.alignment.links import Links
 from mtwhy.alignment.model import AlignmentModel, Folded
 from mtwhy.arrays import Bools, Floats, Ints
+from mtwhy.explanation.features.filtered import FilteredTable
 from mtwhy.phrases.extract import PhrasePairs, extract_tuples
 from mtwhy.phrases.table import PhraseTable, build_table
 from mtwhy.results.regression import FeatureInfo
@@ -72,35 +73,25 @@ class Evidence:
         return build_table(self.aligned, MAX_PHRASE_LENGTH, tight=True)
 
     @cached_property
-    def entry_shapes(self) -> Shapes:
-        return self.aligned.shapes(self.table.examples.source, self.table.examples.target)
-
-    @cached_property
-    def visible_phrases(self) -> tuple[Ints, Ints]:
-        """Each (sub-document, source phrase of the table that occurs in it), once."""
-        ngrams = self.table.source_ngrams
+    def filtered(self) -> FilteredTable:
+        table, ngrams = self.table, self.table.source_ngrams
         # The extra entry is for the number -1.
-        listed = np.bincount(self.table.source, minlength=ngrams.count + 1)[ngrams.numbers] > 0
+        listed = np.bincount(table.source, minlength=ngrams.count + 1)[ngrams.numbers] > 0
         keys = distinct((self.subdocuments[self.source_rows] * ngrams.count + ngrams.numbers)[listed])
-        return np.divmod(keys, max(ngrams.count, 1))
-
-    def table_total(self, values: NDArray[Any]) -> Floats:
-        """Sums a value per entry over the table filtered to each sub-document's source."""
-        subdocuments, phrases = self.visible_phrases
-        return np.bincount(subdocuments, np.bincount(self.table.source, values)[phrases], self.count).astype(
-            float
+        return FilteredTable(
+            table.source,
+            table.target,
+            table.examples.source.lengths,
+            table.examples.target.lengths,
+            table.counts == 1,
+            table.direct,
+            table.inverse,
+            table.direct_lexical,
+            table.inverse_lexical,
+            self.aligned.shapes(table.examples.source, table.examples.target),
+            np.divmod(keys, max(ngrams.count, 1)),
+            self.count,
         )
-
-    @cached_property
-    def entries(self) -> Floats:
-        return self.table_total(np.ones(len(self.table.source)))
-
-    @cached_property
-    def source_phrases(self) -> Floats:
-        return np.bincount(self.visible_phrases[0], minlength=self.count).astype(float)
-
-    def per_entry(self, values: NDArray[Any]) -> Floats:
-        return ratio(self.table_total(values), self.entries)
 
 
 @dataclass(frozen=True)
@@ -112,7 +103,7 @@ class Feature(Generic[Measured]):
 
 
 class FeatureGroup(list[Feature[Measured]]):
-    def __init__(self, group: Literal["hypothesis", "model", "source"]) -> None:
+    def __init__(self, group: Literal["hypothesis", "model", "source", "decoder"]) -> None:
         self.group = group
 
     def add(

@@ -16,7 +16,7 @@ from mtwhy.explanation.features.pooled import POOLED, Pool
 from mtwhy.explanation.features.source import SOURCE
 from mtwhy.text.ragged import Ragged
 
-FEATURES: list[Feature[Evidence]] = [*HYPOTHESIS, *MODEL, *SOURCE]
+FEATURES: list[Feature[Any]] = [*HYPOTHESIS, *MODEL, *SOURCE]
 ALL_FEATURES: list[Feature[Any]] = [*FEATURES, *POOLED]
 
 SURE_LINK = 0.5
@@ -28,7 +28,9 @@ def measure_system(model: AlignmentModel, bitext: Bitext, links: Links, subdocum
         raise ValueError("the text, links and sub-document numbers need one entry per segment")
     kept = np.flatnonzero(subdocuments >= 0)
     evidence = Evidence(model, bitext.take(kept), links.take(kept).above(SURE_LINK), subdocuments[kept])
-    return np.column_stack([feature.measure(evidence) for feature in FEATURES])
+    return np.column_stack(
+        [feature.measure(evidence.filtered if feature in MODEL else evidence) for feature in FEATURES]
+    )
 
 
 def measure_pool(outputs: Sequence[Ragged], subdocuments: Ints) -> Floats:

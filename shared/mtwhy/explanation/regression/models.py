@@ -10,6 +10,7 @@ import numpy as np
 from mtwhy.arrays import Floats, Ints
 from mtwhy.explanation.features import ALL_FEATURES, FEATURES
 from mtwhy.explanation.features.base import Feature
+from mtwhy.explanation.features.decoder import DECODER
 from mtwhy.explanation.regression.evidence import (
     bootstrap,
     corrected_p_values,
@@ -56,13 +57,16 @@ def regress(
     domains: Sequence[str] | None,
     seed: int,
     pooled: Floats | None = None,
+    decoder: Floats | None = None,
 ) -> Regression:
     """`features` stacks each system's `measure_system`, and `pooled` is from `measure_pool`.
 
+    `decoder` stacks each system's `DECODER` features.
+
     `domains` has one entry per sub-document.
     """
-    listed = FEATURES if pooled is None else ALL_FEATURES
-    features = features if pooled is None else np.concatenate([features, pooled], axis=-1)
+    listed = [*(FEATURES if pooled is None else ALL_FEATURES), *([] if decoder is None else DECODER)]
+    features = np.concatenate([part for part in (features, pooled, decoder) if part is not None], axis=-1)
     count = features.shape[1]
     if features.shape != (len(systems), count, len(listed)) or (
         domains is not None and len(domains) != count

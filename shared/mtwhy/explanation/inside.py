@@ -1,0 +1,63 @@
+"""Features from inside statistical systems: their own phrase tables, and their decoders' costs."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+
+import numpy as np
+
+from mtwhy.alignment.bitext import Bitext
+from mtwhy.alignment.geometry import AlignedText, Shapes, Spans
+from mtwhy.arrays import Floats, Ints
+from mtwhy.corpus.subdocuments import Subdocuments
+from mtwhy.explanation.features.decoder import COSTS, DECODER
+from mtwhy.explanation.features.filtered import FilteredTable
+from mtwhy.explanation.features.model import MODEL
+from mtwhy.text.vocabulary import Vocabulary
+from mtwhy.translation.nbest_reading import Derivation
+from mtwhy.translation.table import Table, span_keys
+
+
+def measure_decoder(best: Sequence[Derivation], subdocuments: Subdocuments) -> Floats:
+    """Shape (sub-documents, DECODER), from one derivation per segment."""
+    rows = np.array([[*(-score for score in one.scores), one.phrases, len(one.words)] for one in best])
+    totals = dict(zip((*COSTS, "phrases", "words"), subdocuments.totals(rows).T, strict=True))
+    return np.column_stack([feature.measure(totals) for feature in DECODER])
+
+
+def measure_tables(tables: Sequence[Table], sentences: Sequence[list[str]], owners: Ints) -> Floats:
+    """Shape (tables, sub-documents, MODEL). Sentence `s` is in sub-document `owners[s]`, or in none if -1."""
+    words = Vocabulary()
+    text = words.code(sentences)
+    parts = [text.take(np.flatnonzero(owners == number)) for number in range(owners.max() + 1)]
+    # What one table leaves out is left out for all, or the files' formats would pass for a difference.
+    linked = all(len(table.links.rows) for table in tables)
+    counted = all(table.counts.any() for table in tables)
+    measured = []
+    for table in tables:
+        ids = table.source_words(words.forms)
+        view = _filtered(table, [table.matching(part.recode(ids)) for part in parts], linked, counted)
+        measured.append(np.column_stack([feature.measure(view) for feature in MODEL]))
+    return np.stack(measured)
+
+
+def _filtered(table: Table, usable: list[Ints], linked: bool, counted: bool) -> FilteredTable:
+    target_keys = span_keys(table.target.ids, Spans.between(table.target.offsets))
+    source, target = (np.unique(keys, return_inverse=True)[1] for keys in (table.source_keys, target_keys))
+    phrases = [np.unique(source[entries]) for entries in usable]
+    inverse, inverse_lexical, direct, direct_lexical = np.exp(table.scores[:, :4].astype(float)).T
+    entries = Bitext(table.source, table.target, table.source_forms, table.target_forms)
+    blank = Shapes(*(np.zeros(len(table)) for _ in fields(Shapes)))
+    return FilteredTable(
+        source,
+        target,
+        table.source.lengths,
+        table.target.lengths,
+        (table.counts == 1) & counted,
+        direct,
+        inverse,
+        direct_lexical,
+        inverse_lexical,
+        AlignedText(entries, table.links).sentences if linked else blank,
+        (np.repeat(np.arange(len(usable)), [len(own) for own in phrases]), np.concatenate(phrases)),
+        len(usable),
+    )
