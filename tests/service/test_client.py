@@ -66,7 +66,7 @@ def test_python_gets_the_local_result_and_hears_progress(cluster, tmp_path):
     result = mtwhy.score(*given, server=cluster.url, output="there", progress=lambda *now: heard.append(now))
     assert result == mtwhy.score(*given, output="here")
     assert contents(tmp_path / "there") == contents(tmp_path / "here")
-    assert heard[-1] == ("Scoring", 2, 2)
+    assert heard[-1] == ("Scoring", 3, 3)  # each system, and the checks
 
 
 def test_a_detached_job_is_listed_fetched_and_deleted(cluster, tmp_path, monkeypatch):
@@ -78,7 +78,7 @@ def test_a_detached_job_is_listed_fetched_and_deleted(cluster, tmp_path, monkeyp
     assert json.loads(run(f"{words} --detach --json").stdout)["id"] == id
     assert run(f"jobs fetch {id} -o fetched --json").stdout == local
     assert contents(tmp_path / "fetched") == contents(tmp_path / "local")
-    assert "Scoring: 1 of 1" in run(f"jobs status {id}").stdout
+    assert "Scoring: 2 of 2" in run(f"jobs status {id}").stdout
     assert run("jobs list").stdout.splitlines()[2].split()[:3] == [id, "score", "done"]
     assert json.loads(run("jobs list --json").stdout)[0] == json.loads(run(f"jobs status {id} --json").stdout)
     run(f"jobs delete {id}")

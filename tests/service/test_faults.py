@@ -275,6 +275,7 @@ def test_each_part_stops_cleanly_on_sigterm(cluster):
     trial = Trial(cluster, "gated", "quick")
     trial.pid("a0")
     [producer], [aggregator], [worker] = map(cluster.running, ("producer", "aggregator", "worker"))
+    earlier = [(part, len(part.log)) for part in (producer, aggregator)]  # other tests' faults are logged too
     assert aggregator.stop() == 0
     assert not cluster.redis.exists(f"mtwhy:lease:{trial.id}")
     assert trial.status().state == "queued"
@@ -283,7 +284,7 @@ def test_each_part_stops_cleanly_on_sigterm(cluster):
     wait_for(lambda: "Warm shutdown" in worker.log, "the worker to hear")
     trial.open_gate()
     assert worker.process.wait(60) == 0
-    assert not any("Traceback" in part.log for part in (producer, aggregator))
+    assert not any("Traceback" in part.log[start:] for part, start in earlier)
 
     producer = cluster.start_producer()
     staff(cluster)
