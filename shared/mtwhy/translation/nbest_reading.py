@@ -1,6 +1,5 @@
 """The best translations in an n-best list, in the old and new forms of Moses's format."""
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,8 +8,8 @@ from mtwhy.errors import InputError
 from mtwhy.translation.moses_tables import BARS
 
 _SPAN_MARK = re.compile(r"\|\d+-\d+(,[^|]*)?\|")
-_TRANSLATION = re.compile(r"tm|translationmodel\d*|phrasedictionary\w*")
-_LANGUAGE_MODEL = re.compile(r"(irst|ken|sri)?lm\d*|languagemodel\w*")
+_TRANSLATION = r"tm|translationmodel\d*|phrasedictionary\w*"
+_LANGUAGE_MODEL = r"(irst|ken|sri)?lm\d*|languagemodel\w*"
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def read_best(file: str, lines: Iterable[str]) -> dict[int, Derivation]:
 def _derivation(text: str, features: str, segmentation: str) -> Derivation:
     scores = _labelled(features)
 
-    def first(pattern: str | re.Pattern[str]) -> list[float]:
+    def first(pattern: str) -> list[float]:
         return next((values for name, values in scores.items() if re.fullmatch(pattern, name)), [])
 
     translation, words = first(_TRANSLATION), _SPAN_MARK.sub(" ", text).split()
@@ -74,7 +73,7 @@ def _labelled(features: str) -> dict[str, list[float]]:
     for word in features.split():
         if word[-1] in ":=":
             values = scores.setdefault(word[:-1].lower(), [])
-        elif math.fabs(value := float(word)) < 1e30:
+        elif abs(value := float(word)) < 1e30:
             values.append(value)
         else:
             raise ValueError("a score is not finite")

@@ -14,6 +14,7 @@ from mtwhy.alignment.geometry import AlignedText
 from mtwhy.alignment.links import Links
 from mtwhy.alignment.model import AlignmentModel, Folded
 from mtwhy.arrays import Bools, Floats, Ints
+from mtwhy.explanation.features.counting import distinct, ratio
 from mtwhy.explanation.features.filtered import FilteredTable
 from mtwhy.phrases.extract import PhrasePairs, extract_tuples
 from mtwhy.phrases.table import PhraseTable, build_table
@@ -124,17 +125,6 @@ class FeatureGroup(list[Feature[Measured]]):
             return self[-1]
 
         return register
-
-
-def ratio(amount: Floats, base: Floats) -> Floats:
-    """0 where the base, a count, is 0."""
-    return amount / np.maximum(base, 1)
-
-
-def distinct(keys: Ints) -> Ints:
-    """Like `np.unique`, which hashes integers and takes several times as long as this sort."""
-    keys = np.sort(keys)
-    return np.asarray(keys[np.diff(keys, prepend=-1) != 0])
 
 
 def tokens_where(text: Ragged, forms: list[str], test: Callable[[str], bool]) -> Bools:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtwhy.alignment.geometry import Shapes
-from mtwhy.arrays import Floats, Ints
+from mtwhy.arrays import Bools, Floats, Ints
+from mtwhy.explanation.features.counting import ratio
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class FilteredTable:
     target: Ints
     source_lengths: Ints
     target_lengths: Ints
-    once: NDArray[np.bool_]
+    once: Bools
     """Whether the entry was extracted only once."""
     direct: Floats
     inverse: Floats
@@ -45,4 +46,4 @@ class FilteredTable:
         return np.bincount(self.visible[0], minlength=self.subdocuments).astype(float)
 
     def per_entry(self, values: NDArray[Any]) -> Floats:
-        return self.total(values) / np.maximum(self.entries, 1)
+        return ratio(self.total(values), self.entries)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from mtwhy.arrays import Floats
-from mtwhy.explanation.features.base import Evidence, FeatureGroup, distinct, ratio, tokens_where
+from mtwhy.explanation.features.base import Evidence, FeatureGroup, tokens_where
+from mtwhy.explanation.features.counting import distinct, ratio
 
 HYPOTHESIS = FeatureGroup[Evidence]("hypothesis")
 

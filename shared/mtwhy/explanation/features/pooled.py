@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.explanation.features.base import FeatureGroup, distinct, ratio
+from mtwhy.explanation.features.base import FeatureGroup
+from mtwhy.explanation.features.counting import distinct, ratio
 from mtwhy.phrases.ngrams import Ngrams
 from mtwhy.text.ragged import Ragged
 
