@@ -34,6 +34,12 @@ class Counts:
     def stack(cls, parts: Sequence["Counts"]) -> "Counts":
         return cls(Ragged.join([p.partners for p in parts]), np.concatenate([p.weights for p in parts]))
 
+    def filled_rows(self) -> tuple[Ids, "Counts"]:
+        """The rows that have a partner, and the table of those alone."""
+        rows = np.flatnonzero(self.partners.lengths)
+        offsets = self.partners.offsets[np.append(rows, len(self.partners))]
+        return rows.astype(np.int32), Counts(Ragged(self.partners.ids, offsets), self.weights)
+
     def merged(self, row_classes: Ids, column_classes: Ids, classes: int) -> "Counts":
         """The table summed over classes of rows and of columns, which are numbered below `classes`."""
         ids = self.partners.ids

@@ -13,7 +13,7 @@ from mtwhy.alignment.inference import Found, Inference, WordShapes
 from mtwhy.alignment.model import AlignmentModel, Folded
 from mtwhy.alignment.posteriors import JUMPS
 from mtwhy.alignment.sweep import Method
-from mtwhy.arrays import Floats, Ints
+from mtwhy.arrays import Floats, Ids, Ints
 from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged
 
@@ -64,17 +64,14 @@ def _iterate(
     words = len(model.words)
     jumps, adding = np.zeros_like(model.jumps), Lock()
 
-    def count(found: Found) -> tuple[Counts, tuple[Floats, Ints]]:
+    def count(found: Found) -> tuple[Ids, Counts, tuple[Floats, Ints]]:
         with adding:  # whole numbers, so the order does not matter
             found.add_jumps(jumps)
-        return found.links.merged(found.source.words, found.target.words, words), (
-            found.likelihood,
-            found.tokens,
-        )
+        rows, table = found.links.merged(found.source.words, found.target.words, words).filled_rows()
+        return rows, table, (found.likelihood, found.tokens)
 
-    tables, fits = zip(*Inference(model, shapes, method).run(*pairs, count, threads), strict=True)
-    each = np.arange(words, dtype=np.int32)
-    links = Counts.stack(tables).merged(np.tile(each, len(tables)), each, words)
+    rows, tables, fits = zip(*Inference(model, shapes, method).run(*pairs, count, threads), strict=True)
+    links = Counts.stack(tables).merged(np.concatenate(rows), np.arange(words, dtype=np.int32), words)
     likelihood, tokens = np.sum(fits, 0)
     iteration = Iteration(
         "HMM" if method.hmm else "IBM 1", *np.exp(-likelihood / np.maximum(tokens, 1)).tolist()
