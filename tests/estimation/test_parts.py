@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import compress, pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,12 +10,15 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.svm import SVR
 
 from benchmarks.common import lines_of
-from mtwhy.estimation.background import learn_background
+from mtwhy.estimation.background import learn_background, observe
+from mtwhy.estimation.classes import learn_classes
+from mtwhy.estimation.contexts import TARGET
 from mtwhy.estimation.evaluation import delta_avg
 from mtwhy.estimation.learners import Svr, Trees
+from mtwhy.estimation.memory import number_contexts, remember
 from mtwhy.estimation.model import Intervals, covered
 from mtwhy.estimation.paper import BASELINE, learn_tables, measure
-from mtwhy.estimation.text import code_pairs, fold_numbers, hter, word_tags
+from mtwhy.estimation.text import code, code_pairs, fold_numbers, hter, word_tags
 
 WORDS = st.lists(st.sampled_from("abcdE"), max_size=9).map(" ".join)
 
@@ -66,12 +72,37 @@ def test_labels_and_text_only_features_agree_with_the_published_ones(data):
     published = np.array([tag == "BAD" for line in tags for tag in line.split()[1::2]])
     assert np.mean(word_tags(output, edited, True) == published) > 0.9
     ours = measure(
-        learn_background(source, output, edited, True),
+        learn_background(source, output, edited, learn_classes(source, output, True), True),
         learn_tables(source, edited, True),
         code_pairs(source, output, True),
     )[BASELINE]
     official, text_only = np.array([line.split("\t") for line in official], float), [0, 1, 2, 5, 15, 16]
     assert ours[:, text_only] == pytest.approx(official[:, text_only], rel=1e-3)
+
+
+def test_a_memory_counts_only_the_tokens_that_it_is_given():
+    rng = np.random.default_rng(0)
+    source, output, edited = ([" ".join(rng.choice(list("abcdef"), 6)) for _ in range(60)] for _ in range(3))
+    background = learn_background(source, output, edited, learn_classes(source, output, True), True)
+    seen, after = (observe(background, code_pairs(source, text, True)) for text in (output, edited))
+    numbered = number_contexts(TARGET, (seen.target, seen.source), (after.target, after.source))
+    tags, kept = word_tags(output, edited, True), seen.target.rows >= 20
+    memory = remember(TARGET, numbered, tags.astype(float), kept, kept).compacted()
+
+    def bigrams(lines):
+        return [pair for line in lines for pair in pairwise(["", *line.split()])]
+
+    places = memory.places(TARGET, seen.target, seen.source)[:, TARGET.every.index("w-1 w0")]
+    counts, written = Counter(bigrams(output[20:])), Counter(bigrams(edited[20:]))
+    edits = Counter(compress(bigrams(output), tags & kept))
+    expected = [[counts[pair], edits[pair], written[pair]] for pair in bigrams(output)]
+    assert memory.values[places][:, [0, 1, 3]].tolist() == expected
+
+
+def test_a_rare_or_new_word_takes_the_class_of_its_outline():
+    text = [f"the {stem}ung is {stem}ed" for stem in "abcdefgh"]
+    classes = learn_classes(text, text, True).fine.of(*code(["aung zung zed"], True)).ids
+    assert classes[0] == classes[1] != classes[2]
 
 
 def test_delta_avg_follows_its_definition():

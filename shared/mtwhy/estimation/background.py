@@ -2,7 +2,7 @@
 and their view of new text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,17 +10,27 @@ from mtwhy.alignment.aligner import align, train_aligner
 from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.geometry import AlignedText
 from mtwhy.alignment.model import AlignmentModel
-from mtwhy.arrays import Floats, Floats32, Ints
+from mtwhy.arrays import Floats, Floats32, Ids, Ints
+from mtwhy.estimation.classes import CLASS_NAMES, Clustering, WordClasses
 from mtwhy.estimation.text import code, code_pairs, form_hashes
 from mtwhy.lm.kneser_ney import estimate
 from mtwhy.lm.model import UNKNOWN, LanguageModel
 from mtwhy.text.ragged import Ragged
 
-_ORDER = 4
+_ORDER, _COARSE_ORDER = 4, 6
 _WEAKEST_LINK = 0.1
 
 Features = dict[str, Floats]
 """Each is one value or several for every segment, under a name for the reader."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassModels:
+    """Language models of word classes, which know word order where those of words have seen too little."""
+
+    clustering: Clustering
+    edited: LanguageModel
+    unedited: LanguageModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +42,9 @@ class Background:
     edited_backwards: LanguageModel
     unedited: LanguageModel
     """Wording that is likelier here than in `edited` is what editors take out."""
+    source_classes: Clustering
+    fine: ClassModels
+    coarse: ClassModels
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +56,8 @@ class Side:
     """A hash of the token."""
     ending: Ints
     shape: Ints
+    kind: Ids
+    """Its induced class."""
     link: Ints
     """The place in its sentence of the other side's likeliest token, or -1."""
     measures: Floats32
@@ -58,12 +73,25 @@ class Observed:
     target: Side
     segments: Features
 
+    def tokens_only(self) -> "Observed":
+        source, target = (replace(side, measures=side.measures[:, :0]) for side in (self.source, self.target))
+        return Observed(source, target, {})
+
 
 def learn_background(
-    source: Sequence[str], outputs: Sequence[str], edited: Sequence[str], tokenised: bool
+    source: Sequence[str],
+    outputs: Sequence[str],
+    edited: Sequence[str],
+    classes: WordClasses,
+    tokenised: bool,
 ) -> Background:
     """`edited` translates `source`; the first of those also have `outputs`."""
     pairs, (unedited, forms) = code_pairs(source, edited, tokenised), code(outputs, tokenised)
+
+    def of_classes(clustering: Clustering, order: int) -> ClassModels:
+        texts = clustering.of(pairs.target, pairs.target_forms), clustering.of(unedited, forms)
+        return ClassModels(clustering, *(estimate(text, CLASS_NAMES, order) for text in texts))
+
     return Background(
         tokenised,
         train_aligner(pairs),
@@ -71,6 +99,9 @@ def learn_background(
         estimate(pairs.target, pairs.target_forms, _ORDER),
         estimate(_reversed(pairs.target), pairs.target_forms, _ORDER - 1),
         estimate(unedited, forms, _ORDER),
+        classes.source,
+        of_classes(classes.fine, _ORDER),
+        of_classes(classes.coarse, _COARSE_ORDER),
     )
 
 
@@ -80,7 +111,7 @@ def observe(background: Background, pairs: Bitext) -> Observed:
     texts = (pairs.source, pairs.source_forms), (pairs.target, pairs.target_forms)
     lower = [form_hashes([form.lower() for form in forms])[text.ids] + text.rows for text, forms in texts]
 
-    def side(number: int, partners: np.ndarray, fluency: list[Floats]) -> Side:
+    def side(number: int, partners: Ids, kinds: Ragged, fluency: list[Floats], more: list[Floats]) -> Side:
         (text, forms), own = texts[number], ends[number]
         link, best = np.full(len(text.ids), -1), np.zeros(len(text.ids))
         link[own[weakest_first]], best[own[weakest_first]] = (
@@ -104,6 +135,7 @@ def observe(background: Background, pairs: Bitext) -> Observed:
             place,
             lengths - place,
             lengths / np.maximum(other_lengths, 1),
+            *more,
         ]
         words, endings = (form_hashes(found)[text.ids] for found in (forms, [form[-2:] for form in forms]))
         return Side(
@@ -111,6 +143,7 @@ def observe(background: Background, pairs: Bitext) -> Observed:
             words,
             endings,
             np.array(shapes, np.int64)[text.ids],
+            kinds.ids,
             link,
             np.column_stack(measures).astype(np.float32),
         )
@@ -119,6 +152,11 @@ def observe(background: Background, pairs: Bitext) -> Observed:
     edited, unedited = (_fluency(model, *texts[1]) for model in (background.edited, background.unedited))
     backwards = _fluency(background.edited_backwards, _reversed(pairs.target), pairs.target_forms)[0][::-1]
     target = [*edited, backwards, edited[0] - unedited[0], edited[1] - unedited[1], unedited[2]]
+    kinds, order = [], []
+    for models in background.fine, background.coarse:
+        kinds.append(models.clustering.of(*texts[1]))
+        edited, unedited = (_fluency(own, kinds[-1], CLASS_NAMES) for own in (models.edited, models.unedited))
+        order += [*edited[:2], edited[0] - unedited[0], edited[1] - unedited[1]]
     shapes = AlignedText(pairs, links.above(0.5)).sentences
     sizes = [
         np.bincount(text.rows, np.array([len(form) for form in forms], float)[text.ids], len(text))
@@ -132,8 +170,8 @@ def observe(background: Background, pairs: Bitext) -> Observed:
         "displacement": shapes.distortion,
     }
     return Observed(
-        side(0, links.target, source),
-        side(1, links.source, target),
+        side(0, links.target, background.source_classes.of(*texts[0]), source, []),
+        side(1, links.source, kinds[0], target, order),
         {name: own.astype(float) for name, own in segments.items()},
     )
 

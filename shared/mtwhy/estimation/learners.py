@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mtwhy.arrays import Floats, Floats32, Ids
+from mtwhy.arrays import Floats, Floats16, Floats32, Ids
 from mtwhy.kernel import kernel
 from mtwhy.text.ragged import offsets_of
 
+Rows = Floats16 | Floats32 | Floats
+
 _ROWS_AT_ONCE = 500
+_BLOCK = 64
 _FURTHEST = 6
+_STANDARD_ROWS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +52,7 @@ class Trees:
             raise ValueError("a branch of a tree leads nowhere")
 
     @classmethod
-    def fit(cls, rows: Floats32 | Floats, targets: Floats, **settings: Any) -> "Trees":
+    def fit(cls, rows: Rows, targets: Floats, **settings: Any) -> "Trees":
         from sklearn.ensemble import HistGradientBoostingRegressor
 
         # OpenMP's limit belongs to a thread, and a job's own was set before this library was loaded.
@@ -72,7 +76,7 @@ class Trees:
             values,
         )
 
-    def predict(self, rows: Floats32 | Floats) -> Floats:
+    def predict(self, rows: Rows) -> Floats:
         if rows.shape[1] != self.features:
             raise ValueError(f"the trees take {self.features} features")
         return self.start + _descend(
@@ -92,9 +96,7 @@ class Svr:
     intercept: float
 
     @classmethod
-    def fit(
-        cls, rows: Floats32 | Floats, targets: Floats, cost: float, gamma: float, epsilon: float
-    ) -> "Svr":
+    def fit(cls, rows: Rows, targets: Floats, cost: float, gamma: float, epsilon: float) -> "Svr":
         from sklearn.svm import SVR
 
         centre, scale = _standards(rows)
@@ -110,13 +112,13 @@ class Svr:
             float(fitted.intercept_[0]),
         )
 
-    def predict(self, rows: Floats32 | Floats) -> Floats:
-        vectors, scaled = self.vectors.astype(float), (rows - self.centre) / self.scale
-        weights, parts = self.weights, [np.zeros(0)]
+    def predict(self, rows: Rows) -> Floats:
+        scaled = ((rows - self.centre) / self.scale).astype(np.float32)
+        squares, parts = (self.vectors**2).sum(1), [np.zeros(0)]
         for at in range(0, len(rows), _ROWS_AT_ONCE):
             part = scaled[at : at + _ROWS_AT_ONCE]
-            distances = (part**2).sum(1)[:, None] - 2 * part @ vectors.T + (vectors**2).sum(1)
-            parts.append(np.exp(-self.gamma * distances) @ weights)
+            distances = (part**2).sum(1)[:, None] - 2 * part @ self.vectors.T + squares
+            parts.append(np.exp(-self.gamma * distances) @ self.weights)
         return np.concatenate(parts) + self.intercept
 
 
@@ -130,13 +132,13 @@ class Network:
     biases: list[Floats]
 
     @classmethod
-    def fit(cls, rows: Floats32 | Floats, targets: Floats, hidden: int, seed: int = 0) -> "Network":
+    def fit(cls, rows: Rows, targets: Floats, hidden: int, seed: int = 0) -> "Network":
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import Ridge
         from sklearn.neural_network import MLPRegressor
 
         centre, scale = _standards(rows)
-        scaled = np.clip((rows - centre) / scale, -_FURTHEST, _FURTHEST).astype(rows.dtype)
+        scaled = _standardised(rows, centre, scale)
         if not hidden:
             linear = Ridge(100).fit(scaled, targets)
             return cls(
@@ -150,7 +152,7 @@ class Network:
             "alpha": 0.01,
         }
         fitted = MLPRegressor(hidden_layer_sizes=(hidden,), random_state=seed, **settings).fit(
-            scaled, targets.astype(rows.dtype)
+            scaled, targets.astype(scaled.dtype)
         )
         return cls(
             centre,
@@ -158,32 +160,46 @@ class Network:
             *([layer.astype(float) for layer in part] for part in (fitted.coefs_, fitted.intercepts_)),
         )
 
-    def predict(self, rows: Floats32 | Floats) -> Floats:
-        values = np.clip((rows - self.centre) / self.scale, -_FURTHEST, _FURTHEST)
+    def predict(self, rows: Rows) -> Floats:
+        values = _standardised(rows, self.centre, self.scale)
         for number, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
-            values = (np.maximum(values, 0) if number else values) @ weights + biases
-        return np.asarray(values[:, 0])
+            values = (np.maximum(values, 0) if number else values) @ weights.astype(values.dtype)
+            values += biases
+        return np.asarray(values[:, 0], float)
 
 
-def _standards(rows: Floats32 | Floats) -> tuple[Floats, Floats]:
-    spread = rows.std(0, dtype=float)
-    return rows.mean(0, dtype=float), np.where(spread > 1e-9, spread, 1.0)
+def _standardised(rows: Rows, centre: Floats, scale: Floats) -> Any:
+    """With one copy of the rows, no more precise than it needs to be."""
+    values = rows.astype(np.promote_types(rows.dtype, np.float32))
+    values -= centre.astype(values.dtype)
+    values /= scale.astype(values.dtype)
+    return np.clip(values, -_FURTHEST, _FURTHEST, out=values)
+
+
+def _standards(rows: Rows) -> tuple[Floats, Floats]:
+    some = rows[:: 1 + len(rows) // _STANDARD_ROWS]
+    spread = some.std(0, dtype=float)
+    return some.mean(0, dtype=float), np.where(spread > 1e-6, spread, 1.0)
 
 
 @kernel
 def _descend(rows: Floats32, roots: Ids, branches: Ids, values: Floats) -> Floats:
-    sums = np.zeros(len(rows))
-    for first in range(0, len(rows), 256):  # a block of rows stays in the cache for all the trees
+    """A block of rows goes down a tree level by level, so that no row waits for its own last step."""
+    sums, nodes = np.zeros(len(rows)), np.empty(_BLOCK, np.uint32)
+    for first in range(0, len(rows), _BLOCK):
+        block = rows[first : first + _BLOCK]
         for root in roots:
-            for row in range(first, min(first + 256, len(rows))):
-                node = np.uint32(root)
-                while branches[node, 0] >= 0:
-                    node = np.uint32(
-                        branches[
-                            node, np.uint32(1 + (rows[row, np.uint32(branches[node, 0])] > values[node]))
-                        ]
-                    )
-                sums[row] += values[node]
+            nodes[:], deepest = root, branches[root, 0]
+            while deepest >= 0:
+                deepest = -1
+                for row in range(len(block)):
+                    node, feature = nodes[row], branches[nodes[row], 0]
+                    above = block[row, np.uint32(max(feature, 0))] > values[node]
+                    following = np.uint32(branches[node, np.uint32(1 + above)])
+                    nodes[row] = following if feature >= 0 else node
+                    deepest = max(deepest, branches[nodes[row], 0])
+            for row in range(len(block)):
+                sums[first + row] += values[nodes[row]]
     return sums
 
 
@@ -204,6 +220,6 @@ class Ensemble:
             )
         )
 
-    def predict(self, rows: Floats32 | Floats) -> Floats:
+    def predict(self, rows: Rows) -> Floats:
         learners: list[Trees | Network | Svr] = [*self.trees, *self.networks, *self.machines]
         return np.asarray(np.clip(np.mean([learner.predict(rows) for learner in learners], axis=0), 0, 1))

@@ -1,56 +1,20 @@
-"""What editors did to each word in its contexts: counts,
-and a sparse logistic model over the same contexts."""
+"""What editors did to each word in its contexts: counts, and a sparse logistic model over the same."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.arrays import Floats, Floats32, Ids, Ints
+from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
 from mtwhy.estimation.background import Side
+from mtwhy.estimation.contexts import Contexts, context_keys
+from mtwhy.estimation.text import places_in
 from mtwhy.kernel import kernel
 
-_MIX = 0x2545F4914F6CDD1D
 _EPOCHS = 3
 _RATE = 0.06
-_PRIOR_COUNT = 2.0
-# A context is some of: a word (w), ending (e) or shape (s) of this side, or a word of the other side
-# counted from the linked one (l), each at an offset.
-_COUNTED = [
-    "w0",
-    "w-1 w0",
-    "w0 w1",
-    "w-1 w0 w1",
-    "w-2 w-1 w0",
-    "w0 w1 w2",
-    "w0 l0",
-    "w0 l-1 l0",
-    "w0 l0 l1",
-    "l0",
-    "l-1 l0 l1",
-    "w-2 w-1 w0 w1 w2",
-]
-_FURTHER = [
-    "w-1",
-    "w1",
-    "w-2",
-    "w2",
-    "l-1",
-    "l1",
-    "w-1 l0",
-    "w1 l0",
-    "w0 e1",
-    "e-1 w0",
-    "e-1 e0",
-    "e0 e1",
-    "s-1 s0 s1",
-    "w0 s-1 s1",
-    "w0 e2",
-    "w0 w2",
-    "w-2 w0",
-]
-CONTEXTS = {"target": _COUNTED + _FURTHER, "source": ["w0", "w-1 w0", "w-1 w0 w1", "w0 l0"]}
+_WORD_PRIOR, _CLASS_PRIOR = 2.0, 5.0
+_COUNT, _SUM, _WEIGHT, _WRITTEN = range(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,83 +22,117 @@ class Memory:
     keys: Ints
     """Of the contexts seen, rising."""
     values: Floats32
-    """For each, and last for any other: its count, its summed targets, and its logistic weight."""
+    """For each, and last for any other: its count, its summed targets, its logistic weight, and its count
+    in the post-edits."""
     mean: float
 
     def __post_init__(self) -> None:
         shapes = self.keys.shape, self.values.shape
         if (
             self.keys.dtype != np.int64
-            or shapes != ((self.keys.size,), (self.keys.size + 1, 3))
+            or shapes != ((self.keys.size,), (self.keys.size + 1, 4))
             or not 0 < self.mean < 1
         ):
             raise ValueError("the memory's arrays do not match")
 
+    def places(self, contexts: Contexts, side: Side, other: Side) -> Ids:
+        """The rows of `values` for each token's contexts."""
+        found = [places_in(self.keys, keys) for keys in context_keys(side, other, contexts.every)]
+        return np.column_stack(found).astype(np.int32)
 
-def context_keys(side: Side, other: Side, contexts: Sequence[str]) -> Ints:
-    """Shape (contexts, tokens)."""
-    rows, tokens = side.rows, np.arange(len(side.word))
-    parts: dict[str, Ints] = {}
-    for name in {name for context in contexts for name in context.split()}:
-        linked = name[0] == "l"
-        text, at = (other, other.offsets[rows] + side.link) if linked else (side, tokens)
-        at = at + int(name[1:])
-        inside = (
-            (at >= text.offsets[rows]) & (at < text.offsets[rows + 1]) & ((side.link >= 0) | (not linked))
-        )
-        values = {"e": text.ending, "s": text.shape}.get(name[0], text.word)
-        parts[name] = np.append(values, -1)[np.where(inside, at, -1)]
-    keys = np.empty((len(contexts), len(tokens)), np.int64)
-    for number, context in enumerate(contexts):
-        keys[number] = number + 1
-        for name in context.split():
-            keys[number] = (keys[number] ^ keys[number] >> 29) * _MIX + parts[name]
-    return keys
+    def compacted(self) -> "Memory":
+        kept = np.append(self.values[:-1].any(axis=1), True)
+        return Memory(self.keys[kept[:-1]], self.values[kept], self.mean)
 
 
-def remember(keys: Ints, targets: Floats) -> Memory:
-    """`targets` run from 0 to 1, one for each token."""
-    distinct, numbers = np.unique(keys, return_inverse=True)
-    ids: Ids = np.ascontiguousarray(numbers.reshape(keys.shape).T, np.int32)
-    values = np.zeros((len(distinct) + 1, 3), np.float32)
-    mean = float((targets.sum() + 0.5) / (len(targets) + 1))
-    _learn(
-        ids, targets, np.random.default_rng(0).permutation(len(targets)), math.log(mean / (1 - mean)), values
-    )
-    return Memory(distinct, values, mean)
+@dataclass(frozen=True, eq=False)
+class Numbered:
+    """The training text's contexts, numbered once for all the folds."""
+
+    keys: Ints
+    places: Ids
+    """Shape (tokens, contexts); -1 where a context is too rare to be remembered."""
+    written: Ids
+    """The same for the post-edits' tokens, in the contexts that are counted there."""
 
 
-def recall(memory: Memory, keys: Ints) -> Floats32:
-    """For each token: the logistic model's chance; and by counted context,
-    its smoothed mean target and count."""
-    order = np.argsort(keys, axis=None)  # searching in order is several times quicker
-    places: Ints = np.empty(keys.size, np.int64)
-    places[order] = np.searchsorted(memory.keys, keys.ravel()[order])
-    places = places.reshape(keys.shape)
-    counts, sums, weights = memory.values[
-        np.where(np.append(memory.keys, 0)[places] == keys, places, -1)
-    ].transpose(2, 0, 1)
+def number_contexts(contexts: Contexts, seen: tuple[Side, Side], edited: tuple[Side, Side]) -> Numbered:
+    tokens, counted = len(seen[0].word), contexts.counted_in_edits
+    places = np.empty((tokens, len(contexts.every)), np.int32)
+    written = np.empty((len(edited[0].word), len(counted)), np.int32)
+    kept: list[Ints] = []
+    in_edits = context_keys(*edited, counted)
+    for number, keys in enumerate(context_keys(*seen, contexts.every)):
+        both = np.append(keys, next(in_edits)) if number < len(counted) else keys
+        distinct, numbers, counts = np.unique(both, return_inverse=True, return_counts=True)
+        wanted = counts >= contexts.least_counts[number]
+        numbers = np.where(wanted, sum(map(len, kept)) + np.cumsum(wanted) - 1, -1)[numbers]
+        places[:, number] = numbers[:tokens]
+        if number < len(counted):
+            written[:, number] = numbers[tokens:]
+        kept.append(distinct[wanted])
+    return Numbered(np.concatenate(kept), places, written)
+
+
+def remember(contexts: Contexts, numbered: Numbered, targets: Floats, seen: Bools, edited: Bools) -> Memory:
+    """From the tokens that `seen` and `edited` mark. `targets` run from 0 to 1, one for each token."""
+    if not len(targets) == len(seen) == len(numbered.places):
+        raise ValueError("every token needs a target")
+    values = np.zeros((len(numbered.keys) + 1, 4), np.float32)
+    mean = float((targets[seen].sum() + 0.5) / (seen.sum() + 1))
+    order = np.random.default_rng(0).permutation(np.flatnonzero(seen))
+    _learn(numbered.places, targets, order, math.log(mean / (1 - mean)), values)
+    values[:, _WRITTEN] = 0
+    for column in numbered.written.T:
+        np.add.at(values[:, _WRITTEN], column[edited], np.float32(1))
+    # A fold forgets by the same rule as the whole, or its features would be richer than a new text's.
+    for own, least in zip(
+        np.split(values[:-1], contexts.starts(numbered.keys)[1:]), contexts.least_counts, strict=True
+    ):
+        own[own[:, _COUNT] + own[:, _WRITTEN] < least] = 0
+    values[-1] = 0
+    return Memory(numbered.keys, values, mean)
+
+
+def recall(contexts: Contexts, memory: Memory, places: Ids) -> Floats32:
+    """For each token: the logistic model's chance, the word's mean target, and what its contexts add."""
+    counts, sums, weights, written = memory.values[places].transpose(2, 1, 0)
     chance = 1 / (1 + (1 / memory.mean - 1) * np.exp(-np.clip(weights.sum(0), -30, 30)))
-    counts, sums = counts[: len(_COUNTED)], sums[: len(_COUNTED)]
-    word = (sums[0] + _PRIOR_COUNT * memory.mean) / (counts[0] + _PRIOR_COUNT)
-    return np.vstack(
-        [chance, word, (sums[1:] + _PRIOR_COUNT * word) / (counts[1:] + _PRIOR_COUNT), np.log1p(counts)]
-    ).T.astype(np.float32)
+
+    def means(names: list[str], prior: float) -> list[Floats32]:
+        """The first context is the broadest, and the others lean on it."""
+        first, *others = contexts.numbers(names)
+        broad = (sums[first] + prior * memory.mean) / (counts[first] + prior)
+        return [broad, *(sums[others] + prior * broad) / (counts[others] + prior)]
+
+    chosen, given = contexts.numbers(contexts.choices), contexts.numbers(contexts.givens)
+    features = [
+        chance,
+        *means(contexts.words, _WORD_PRIOR),
+        *means(contexts.classes, _CLASS_PRIOR),
+        *np.log1p(counts[contexts.numbers(contexts.words)]),
+        *(written[chosen] + 0.3) / (written[given] + 1),
+        *np.log((written[chosen] + 1) / (counts[chosen] + 1)),
+    ]
+    return np.array(features, np.float32).T
 
 
 @kernel
-def _learn(ids: Ids, targets: Floats, order: Ints, bias: float, values: Floats32) -> None:
-    """Counts, and AdaGrad on the log loss. A few slow epochs are its only regularisation."""
-    squares = np.full(len(values), 0.1, np.float32)
+def _learn(places: Ids, targets: Floats, order: Ints, bias: float, values: Floats32) -> None:
+    """Counts, and AdaGrad on the log loss. A few slow epochs are its only regularisation.
+
+    The squared slopes are summed in the column that is filled last, so as to share a cache line.
+    """
     for epoch in range(_EPOCHS):
         for token in order:
             total = bias
-            for context in ids[token]:
-                total += values[context, 2]
-            slope = targets[token] - 1 / (1 + math.exp(-total))
-            for context in ids[token]:
-                squares[context] += slope * slope
-                values[context, 2] += _RATE * slope / math.sqrt(squares[context])
-                if epoch == 0:
-                    values[context, 0] += 1
-                    values[context, 1] += targets[token]
+            for place in places[token]:
+                total += values[place, _WEIGHT]
+            slope = np.float32(targets[token] - 1 / (1 + math.exp(-total)))
+            for place in places[token]:
+                if place >= 0:
+                    values[place, _WRITTEN] += slope * slope
+                    values[place, _WEIGHT] += _RATE * slope / math.sqrt(0.1 + values[place, _WRITTEN])
+                    if epoch == 0:
+                        values[place, _COUNT] += 1
+                        values[place, _SUM] += targets[token]

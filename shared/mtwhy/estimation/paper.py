@@ -14,14 +14,13 @@ from mtwhy.alignment.ibm import IBM
 from mtwhy.alignment.views import view_of
 from mtwhy.arrays import Floats, Ints
 from mtwhy.estimation.background import Background, Features
-from mtwhy.estimation.text import code_pairs, form_hashes
+from mtwhy.estimation.text import code_pairs, form_hashes, mixed, places_in
 from mtwhy.lm.model import LN_10
 from mtwhy.specs.ibm import IbmSettings
 from mtwhy.text.ragged import Ragged
 
 BASELINE = "baseline"
 _LEAST_COUNT = 3
-_MIX = 0x2545F4914F6CDD1D
 _MARKS = ",!?:;¿¡؟،؛"
 
 
@@ -37,8 +36,7 @@ class Counts:
         return cls(distinct[values >= least], values[values >= least])
 
     def __getitem__(self, keys: Ints) -> Floats:
-        places = np.searchsorted(self.keys, keys)
-        return np.asarray(np.append(self.values, 0)[places] * (np.append(self.keys, 0)[places] == keys))
+        return np.append(self.values, 0)[places_in(self.keys, keys)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +133,7 @@ def _ngrams(text: Ragged, forms: list[str]) -> list[tuple[Ints, Ints]]:
     words, rows = form_hashes(forms)[text.ids], text.rows
     found, keys = [(words, rows)], words
     for n in 1, 2:
-        keys = (keys ^ keys >> 29) * _MIX + np.roll(words, -n)
+        keys = mixed(keys, np.roll(words, -n))
         inside = np.arange(len(words)) + n < text.offsets[rows + 1]
         found.append((keys[inside], rows[inside]))
     return found

@@ -5,13 +5,15 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from mtwhy.arrays import Floats, Floats32, Ints
+from mtwhy.arrays import Floats, Floats16, Floats32, Ints
 from mtwhy.estimation.background import Features, Observed, Side
+from mtwhy.estimation.contexts import SOURCE, TARGET
 from mtwhy.estimation.learners import Ensemble, Network, Svr, Trees
-from mtwhy.estimation.memory import CONTEXTS, Memory, context_keys, recall, remember
+from mtwhy.estimation.memory import Memory, Numbered, number_contexts, recall, remember
 from mtwhy.text.ragged import offsets_of
 
 _MOST_WORDS = 300_000
+_TREE_WORDS = 70_000
 _NETWORK_WORDS = 30_000
 _SVR_ROWS = 5000
 
@@ -23,9 +25,26 @@ class Memories:
 
 
 @dataclass(frozen=True, eq=False)
+class Numbers:
+    target: Numbered
+    source: Numbered
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """The targets, from 0 to 1, of the outputs' and sources' tokens; and every token's fold."""
+
+    words: Floats
+    source_words: Floats
+    word_folds: Ints
+    source_folds: Ints
+    edited_folds: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Described:
-    words: Floats32
-    """One row for each output token."""
+    words: Floats16
+    """One row for each output token. Three digits are enough, and this is training's largest array."""
     offsets: Ints
     segments: Features
 
@@ -49,19 +68,42 @@ def join_features(parts: Sequence[Features]) -> Features:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def learn_memories(seen: Observed, words: Floats, segments: Floats) -> Memories:
-    """Targets run from 0 to 1. A source word has that of its segment."""
+def number_all(seen: Observed, edited: Observed) -> Numbers:
+    return Numbers(
+        number_contexts(TARGET, (seen.target, seen.source), (edited.target, edited.source)),
+        number_contexts(SOURCE, (seen.source, seen.target), (edited.source, edited.target)),
+    )
+
+
+def source_targets(seen: Observed, edited: Observed, segments: Floats) -> Floats:
+    """For each source word: its segment's badness, and whether the output lacks the editor's word for it."""
+    source, rows = edited.source, edited.source.rows
+    written = np.isin(edited.target.word + edited.target.rows, seen.target.word + seen.target.rows)
+    lacking = ~np.append(written, True)[
+        np.where(source.link < 0, -1, edited.target.offsets[rows] + source.link)
+    ]
+    return np.asarray((segments[rows] + np.where(source.link < 0, seen.source.link >= 0, lacking)) / 2)
+
+
+def learn_memories(numbers: Numbers, labels: Labels, without: int) -> Memories:
+    """From every fold but one."""
+    source = labels.source_folds != without
     return Memories(
-        remember(context_keys(seen.target, seen.source, CONTEXTS["target"]), words),
-        remember(context_keys(seen.source, seen.target, CONTEXTS["source"]), segments[seen.source.rows]),
+        remember(
+            TARGET, numbers.target, labels.words, labels.word_folds != without, labels.edited_folds != without
+        ),
+        remember(SOURCE, numbers.source, labels.source_words, source, source),
     )
 
 
 def describe(seen: Observed, memories: Memories) -> Described:
     source, target, rows = seen.source, seen.target, seen.target.rows
-    recalled = recall(memories.target, context_keys(target, source, CONTEXTS["target"]))
+    recalled = recall(TARGET, memories.target, memories.target.places(TARGET, target, source))
     of_source = np.hstack(
-        [recall(memories.source, context_keys(source, target, CONTEXTS["source"])), source.measures[:, :3]]
+        [
+            recall(SOURCE, memories.source, memories.source.places(SOURCE, source, target)),
+            source.measures[:, :3],
+        ]
     )
     segments = seen.segments | {
         "what editors did to these phrases": _means(recalled, target.offsets),
@@ -72,6 +114,7 @@ def describe(seen: Observed, memories: Memories) -> Described:
             source.offsets,
         ),
         "fluency": _means(target.measures[:, :7], target.offsets),
+        "order of word classes": _means(target.measures[:, 18:], target.offsets),
         "output words without a link": _means(
             np.column_stack([target.measures[:, 7:9], target.link < 0]), target.offsets
         ),
@@ -96,19 +139,21 @@ def describe(seen: Observed, memories: Memories) -> Described:
         ]
     )
     words = np.hstack(
-        [recalled, target.measures, linked[:, [0, 1, -3, -1]], *around, whole[rows]], dtype=np.float32
+        [recalled, target.measures, linked[:, [0, 1, 4, 5, -3, -1]], *around, whole[rows]], dtype=np.float16
     )
-    return Described(words, target.offsets, segments)
+    return Described(np.nan_to_num(words, copy=False), target.offsets, segments)
 
 
-def fit_words(words: Floats32, targets: Floats, seed: int) -> Ensemble:
-    every = 1 + len(words) // _MOST_WORDS
-    words, targets = words[::every], targets[::every]
-    trees = Trees.fit(
-        words, targets, max_iter=120, learning_rate=0.08, min_samples_leaf=100, max_features=0.4, max_bins=63
-    )
+def fit_words(parts: Sequence[Floats16], targets: Sequence[Floats], seed: int) -> Ensemble:
+    every = 1 + sum(map(len, parts)) // _MOST_WORDS
+    words = np.concatenate([part[::every] for part in parts])
+    wanted = np.concatenate([part[::every] for part in targets])
+    # The trees add little to the network and cost more, so they get fewer words.
+    sparse = 1 + len(words) // _TREE_WORDS
+    settings = {"max_iter": 50, "learning_rate": 0.15, "min_samples_leaf": 100, "max_bins": 63}
+    trees = Trees.fit(words[::sparse], wanted[::sparse], max_depth=5, max_features=0.3, **settings)
     # On little text a network stays near its random start.
-    return Ensemble([trees], [Network.fit(words, targets, 64 * (len(words) > _NETWORK_WORDS), seed)], [])
+    return Ensemble([trees], [Network.fit(words, wanted, 64 * (len(words) > _NETWORK_WORDS), seed)], [])
 
 
 def fit_segments(rows: Floats, targets: Floats) -> Ensemble:
@@ -117,7 +162,7 @@ def fit_segments(rows: Floats, targets: Floats) -> Ensemble:
         targets,
         max_iter=200,
         learning_rate=0.025,
-        max_leaf_nodes=8,
+        max_depth=3,
         min_samples_leaf=40,
         max_features=0.3,
         max_bins=63,

@@ -1,5 +1,5 @@
 """The stages that `qe train` and `qe ablate` share.
-Every feature of a training segment is made out of fold."""
+A training segment's features come from models that have not seen it."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -11,6 +11,7 @@ from mtwhy.corpus.subdocuments import shards
 from mtwhy.errors import InputError
 from mtwhy.estimation import paper, syntax
 from mtwhy.estimation.background import Features, Observed, learn_background, observe
+from mtwhy.estimation.classes import WordClasses, learn_classes
 from mtwhy.estimation.learners import Ensemble, Svr
 from mtwhy.estimation.model import Knowledge, Scale, matrix, paper_features
 from mtwhy.estimation.stack import join_features
@@ -60,6 +61,8 @@ class Prepared:
 @dataclass(frozen=True, eq=False)
 class Fold:
     observed: Observed
+    edited: Observed
+    """The post-edits' tokens, or the outputs' again if there are none."""
     features: Features
 
 
@@ -110,12 +113,22 @@ def analyse(analysers: syntax.Analysers, sample: Sample, tokenised: bool) -> syn
     return syntax.analyse(analysers, code_pairs(sample.source, sample.outputs, tokenised))
 
 
-def _know(training: Training, rows: Ints, tables: bool) -> Knowledge:
+@task(time_limit=3600)
+def cluster(training: Training) -> WordClasses:
+    """One set for all the folds, since their counts are pooled by class.
+
+    Post-edits are left out: classes fitted to one would give its segment's label away.
+    """
+    sample, (more_source, more_target) = training.sample, training.corpus
+    return learn_classes(sample.source + more_source, sample.outputs + more_target, training.tokenised)
+
+
+def _know(training: Training, classes: WordClasses, rows: Ints, tables: bool) -> Knowledge:
     sample, (more_source, more_target) = training.sample.take(rows), training.corpus
     source, edited = sample.source + more_source, (sample.post_edits or sample.outputs) + more_target
     names = Vocabulary()
     return Knowledge(
-        learn_background(source, sample.outputs, edited, training.tokenised),
+        learn_background(source, sample.outputs, edited, classes, training.tokenised),
         paper.learn_tables(source, edited, training.tokenised) if tables else None,
         estimate(names.code([training.tags[row] for row in rows.tolist()]), names.forms, 3)
         if training.tags
@@ -124,22 +137,25 @@ def _know(training: Training, rows: Ints, tables: bool) -> Knowledge:
 
 
 @task(time_limit=7200)
-def know_all(training: Training, tables: bool) -> Knowledge:
-    return _know(training, np.arange(len(training.sample)), tables)
+def know_all(training: Training, classes: WordClasses, tables: bool) -> Knowledge:
+    return _know(training, classes, np.arange(len(training.sample)), tables)
 
 
 @task(time_limit=7200)
-def observe_fold(training: Training, fold: int, tables: bool) -> Fold:
+def observe_fold(training: Training, classes: WordClasses, fold: int, tables: bool) -> Fold:
     rows, knowledge = (
         np.flatnonzero(training.folds == fold),
-        _know(training, np.flatnonzero(training.folds != fold), tables),
+        _know(training, classes, np.flatnonzero(training.folds != fold), tables),
     )
     own = training.sample.take(rows)
     pairs, tags = (
         code_pairs(own.source, own.outputs, training.tokenised),
         [training.tags[row] for row in rows.tolist() if training.tags],
     )
-    return Fold(observe(knowledge.background, pairs), paper_features(knowledge, pairs, tags))
+    seen = edited = observe(knowledge.background, pairs)
+    if own.post_edits:
+        edited = observe(knowledge.background, code_pairs(own.source, own.post_edits, training.tokenised))
+    return Fold(seen, edited.tokens_only(), paper_features(knowledge, pairs, tags))
 
 
 def learn(spec: Learning, given: Prepared, run: Runner, tables: bool) -> Learnt:
@@ -160,11 +176,12 @@ def learn(spec: Learning, given: Prepared, run: Runner, tables: bool) -> Learnt:
         training = replace(training, tags=[tags for part in parts for tags in part.target_tags])
         features |= join_features([part.features for part in parts])
     stored = put(training)
+    classes = run.one("Finding word classes", cluster.call("all segments", training=stored))
     [knowledge], folds = run.together(
         "Aligning and measuring",
-        [know_all.call("all segments", training=stored, tables=tables)],
+        [know_all.call("all segments", training=stored, classes=classes, tables=tables)],
         [
-            observe_fold.call(f"fold {fold + 1}", training=stored, fold=fold, tables=tables)
+            observe_fold.call(f"fold {fold + 1}", training=stored, classes=classes, fold=fold, tables=tables)
             for fold in range(FOLDS)
         ],
     )

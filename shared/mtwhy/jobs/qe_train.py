@@ -5,6 +5,7 @@ import numpy as np
 from mtwhy.arrays import Floats, Ints
 from mtwhy.errors import InputError
 from mtwhy.estimation import stack
+from mtwhy.estimation.background import Observed
 from mtwhy.estimation.evaluation import best_threshold, evaluate, importance
 from mtwhy.estimation.learners import Ensemble
 from mtwhy.estimation.model import ESTIMATOR_FORMAT, Estimator, Intervals, Predicted, WordModel, matrix
@@ -26,32 +27,32 @@ def prepare(spec: QeTrainSpec, store: Store) -> Prepared:
     return qe_learning.prepare(spec, store)
 
 
-def _remember(folds: list[Fold], words: list[Floats], segments: list[Floats], without: int) -> stack.Memories:
-    kept = [fold for fold in range(FOLDS) if fold != without]
-    targets = (np.concatenate([own[fold] for fold in kept]) for own in (words, segments))
-    return stack.learn_memories(stack.join_observed([folds[fold].observed for fold in kept]), *targets)
+def _joined(folds: list[Fold]) -> tuple[Observed, Observed]:
+    seen = stack.join_observed([fold.observed.tokens_only() for fold in folds])
+    return seen, stack.join_observed([fold.edited for fold in folds])
 
 
 @task(time_limit=3600)
-def remember_all(folds: list[Fold], words: list[Floats], segments: list[Floats]) -> stack.Memories:
-    return _remember(folds, words, segments, -1)
+def number_contexts(folds: list[Fold]) -> stack.Numbers:
+    return stack.number_all(*_joined(folds))
 
 
 @task(time_limit=3600)
-def describe_fold(
-    folds: list[Fold], words: list[Floats], segments: list[Floats], fold: int
-) -> stack.Described:
-    return stack.describe(folds[fold].observed, _remember(folds, words, segments, fold))
+def remember_all(numbers: stack.Numbers, labels: stack.Labels) -> stack.Memories:
+    memories = stack.learn_memories(numbers, labels, -1)
+    return stack.Memories(memories.target.compacted(), memories.source.compacted())
 
 
 @task(time_limit=3600)
-def fit_words(described: list[stack.Described], words: list[Floats], held_out: int) -> Fitted:
+def describe_fold(numbers: stack.Numbers, labels: stack.Labels, own: Fold, fold: int) -> stack.Described:
+    return stack.describe(own.observed, stack.learn_memories(numbers, labels, fold))
+
+
+@task(time_limit=3600)
+def fit_words(described: list[stack.Described], labels: stack.Labels, held_out: int) -> Fitted:
     kept = [fold for fold in range(FOLDS) if fold % FITS != held_out]
-    learners = stack.fit_words(
-        np.vstack([described[fold].words for fold in kept]),
-        np.concatenate([words[fold] for fold in kept]),
-        held_out,
-    )
+    targets = [labels.words[labels.word_folds == fold] for fold in kept]
+    learners = stack.fit_words([described[fold].words for fold in kept], targets, held_out)
     return Fitted(
         learners, np.concatenate([learners.predict(own.words) for own in described[held_out::FITS]])
     )
@@ -64,24 +65,33 @@ def fit_segments(rows: Rows, names: list[str], held_out: int) -> Fitted:
     return Fitted(learners, learners.predict(values[out]))
 
 
+def _label(learnt: Learnt, targets: Floats) -> stack.Labels:
+    (seen, edited), folds = _joined([fold.value for fold in learnt.folds]), learnt.training.folds
+    return stack.Labels(
+        targets,
+        stack.source_targets(seen, edited, learnt.badness),
+        *(folds[side.rows] for side in (seen.target, seen.source, edited.target)),
+    )
+
+
 def _learn_words(
     run: Runner, learnt: Learnt, targets: Floats, word_folds: Ints
 ) -> tuple[stack.Memories, Ensemble, Floats]:
     """Also adds the words' summary to `learnt.features`. The chances returned are held-out ones."""
-    words, segments = (
-        run.store.put([own[folds == fold] for fold in range(FOLDS)], list[Floats])
-        for own, folds in ((targets, word_folds), (learnt.badness, learnt.training.folds))
-    )
-    shared = {"folds": learnt.folds, "words": words, "segments": segments}
+    labels = run.store.put(_label(learnt, targets))
+    numbers = run.one("Listing contexts", number_contexts.call("all segments", folds=learnt.folds))
     [memories], described = run.together(
         "Learning what gets edited",
-        [remember_all.call("all segments", **shared)],
-        [describe_fold.call(f"fold {fold + 1}", fold=fold, **shared) for fold in range(FOLDS)],
+        [remember_all.call("all segments", numbers=numbers, labels=labels)],
+        [
+            describe_fold.call(f"fold {fold + 1}", numbers=numbers, labels=labels, own=own, fold=fold)
+            for fold, own in enumerate(learnt.folds)
+        ],
     )
     fits = run.map(
         "Fitting words",
         [
-            fit_words.call(f"fit {fit + 1}", described=described, words=words, held_out=fit)
+            fit_words.call(f"fit {fit + 1}", described=described, labels=labels, held_out=fit)
             for fit in range(FITS)
         ],
     )

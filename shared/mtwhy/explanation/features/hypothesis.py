@@ -11,7 +11,7 @@ HYPOTHESIS = FeatureGroup[Evidence]("hypothesis")
 _LENGTH_TOLERANCE = 0.25
 _WORD_ORDER = "Read the most reordered segments: the system may scramble clauses, or just translate freely."
 _LITERALNESS = (
-    "Compare the system's style with the reference's: long blocks mean that it restructures sentences."
+    "Compare the system's style with the one you want: long blocks mean that it restructures sentences."
 )
 
 
@@ -137,7 +137,7 @@ def punctuation(system: Evidence) -> Floats:
 @HYPOTHESIS.add(
     "typographic punctuation",
     "Punctuation and symbols outside ASCII, such as curly quotation marks and dashes, per source word.",
-    "Metrics count a different style of mark as a wrong word; normalise to the reference's convention.",
+    "Metrics count a different style of mark as a wrong word; normalise to your style guide's convention.",
 )
 def typography(system: Evidence) -> Floats:
     text = system.bitext
@@ -150,7 +150,7 @@ def typography(system: Evidence) -> Floats:
 @HYPOTHESIS.add(
     "capitalised words",
     "The share of output words that start with a capital letter.",
-    "Check the casing of headlines, product names and sentence starts against the reference's.",
+    "Check the casing of headlines, product names and sentence starts against your style guide.",
 )
 def capitals(system: Evidence) -> Floats:
     found = tokens_where(system.bitext.target, system.bitext.target_forms, lambda form: form[:1].isupper())

@@ -93,7 +93,7 @@ def lone_phrases(pool: Pool) -> Floats:
     "rare output words",
     "The share of an output's distinct words that no system uses in any other segment.",
     "Look for misspellings, invented words and words of another language; or for a richer or plainer "
-    "vocabulary than the reference's.",
+    "vocabulary than your translators'.",
 )
 def rare_output_words(pool: Pool) -> Floats:
     return pool.mean((pool.words.segments == 1).astype(float), pool.words)
