@@ -16,6 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from mtwhy.errors import InputError, MtwhyError
+from mtwhy.files import opened
 from mtwhy.inputs import job_references, resolve_inputs
 from mtwhy.results.base import Files, JobResult
 from mtwhy.results.status import JobStatus, Stage, checked_id
@@ -78,9 +79,10 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self._http.close()
 
-    def upload(self, file: str, content: bytes, label: str | None = None) -> Input:
+    def upload(self, file: str, content: bytes | Path, label: str | None = None) -> Input:
         names = {"file": file} | ({} if label is None else {"label": label})
-        return self.parse(Input, self._request("POST", "/inputs", params=names, content=content))
+        with opened(content) as stream:
+            return self.parse(Input, self._request("POST", "/inputs", params=names, content=stream))
 
     def submit(self, job: str, /, **options: Any) -> JobStatus:
         """Uploads the files and queues the job. The options are those of `mtwhy.run`, less its outputs."""

@@ -1,14 +1,21 @@
 """Writing files so that a reader, or a crash, never meets half of one."""
 
 import errno
+import io
 import os
 import secrets
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 
-def write_whole(contents: Mapping[Path, bytes], *, durable: bool = False) -> None:
-    """Writes every file under a temporary name, and only then gives each its own.
+def opened(content: bytes | Path) -> BinaryIO:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+
+def write_whole(contents: Mapping[Path, bytes | Path], *, durable: bool = False) -> None:
+    """Writes every file under a temporary name, and only then gives each its own. A path is copied.
 
     `durable` also waits for the disk, for what cannot be computed again after a power cut.
     """
@@ -19,7 +26,8 @@ def write_whole(contents: Mapping[Path, bytes], *, durable: bool = False) -> Non
                 raise IsADirectoryError(errno.EISDIR, f"{path.name} is a folder", str(path))
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("xb") as file:
-                file.write(contents[path])
+                with opened(contents[path]) as content:
+                    shutil.copyfileobj(content, file, 2**22)
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())

@@ -9,7 +9,7 @@ from typing import Any
 from mtwhy.archives import pack
 from mtwhy.errors import InputError
 from mtwhy.results.base import JobResult
-from mtwhy.specs.base import MAX_FILE_BYTES, Folder, Input, Spec
+from mtwhy.specs.base import MAX_FILE_BYTES, Folder, Input, Spec, Stream
 from mtwhy.specs.kinds import Shape
 
 PathLike = str | os.PathLike[str]
@@ -20,7 +20,7 @@ Texts = Text | Iterable[Text] | Mapping[str, Text]
 Model = PathLike | JobResult
 """A model's folder, the result of the job that trained it, or `job:ID` for such a job on a server."""
 
-AddInput = Callable[[str, bytes, str | None], Input]
+AddInput = Callable[[str, bytes | Path, str | None], Input]
 
 _JOB = "job:"
 
@@ -39,7 +39,8 @@ def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) 
             resolved[name] = dict(add(*_folder_content(resolved[name], name), None))
         elif shape.repeated or shape.count > 1:
             texts = _several(resolved[name], name.removesuffix("s"))
-            resolved[name] = [_added(add, text, title, label) for title, label, text in texts]
+            added = _streamed if shape.item is Stream else _added
+            resolved[name] = [dict(added(add, text, title, label)) for title, label, text in texts]
         else:
             resolved[name] = _added(add, resolved[name], name, None)
     return resolved
@@ -48,7 +49,7 @@ def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) 
 def _one_standard_input(add: AddInput) -> AddInput:
     seen: set[str] = set()
 
-    def checked(name: str, content: bytes, label: str | None) -> Input:
+    def checked(name: str, content: bytes | Path, label: str | None) -> Input:
         if name == "stdin" and name in seen and not content:
             raise InputError(
                 "Standard input (-) can stand for one file only. Give the others by their paths."
@@ -146,6 +147,16 @@ def _added(add: AddInput, text: Any, title: str, label: str | None) -> Input:
     return add(*_content(text, title), label)
 
 
+def _streamed(add: AddInput, text: Any, title: str, label: str | None) -> Input:
+    if isinstance(text, str | os.PathLike) and os.access(text, os.R_OK) and Path(text).is_file():
+        return add(_printable(os.fspath(text)), Path(text), label)
+    return add(*_content(text, title), label)
+
+
+def _printable(path: str) -> str:
+    return path.encode(errors="replace").decode()
+
+
 def _content(text: Any, title: str) -> tuple[str, bytes]:
     if isinstance(text, str | os.PathLike):
         return _read(os.fspath(text))
@@ -159,7 +170,7 @@ def _content(text: Any, title: str) -> tuple[str, bytes]:
 
 
 def _read(path: str) -> tuple[str, bytes]:
-    name = "stdin" if path == "-" else path.encode(errors="replace").decode()
+    name = "stdin" if path == "-" else _printable(path)
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
             content = file.read(MAX_FILE_BYTES + 1)

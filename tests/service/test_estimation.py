@@ -10,9 +10,14 @@ def test_a_model_trained_on_the_server_predicts_like_a_local_one(new_cluster, tm
     with (tmp_path / "new.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("English", "German"), *zip(*TEST.values(), strict=True)])
     job = cluster.client.submit("qe train", **training, languages="en-de")
-    local = mtwhy.qe_predict(mtwhy.qe_train(**training, languages="en-de"), **TEST)
+    model = mtwhy.qe_train(**training, languages="en-de")
+    local = mtwhy.qe_predict(model, **TEST)
     cluster.client.wait(job.id)
     columns = {"source": f"{tmp_path}/new.csv:English", "translation": f"{tmp_path}/new.csv:German"}
     served = mtwhy.qe_predict(f"job:{job.id}", **columns, server=cluster.url)
     assert len(set(local.scores)) > 10
     assert (served.scores, served.words) == (local.scores, local.words)
+
+    systems = {"new": TEST["translation"], "cut": [line[:20] for line in TEST["translation"]]}
+    explained = mtwhy.explain(systems, source=TEST["source"], qe=f"job:{job.id}", server=cluster.url)
+    assert explained == mtwhy.explain(systems, source=TEST["source"], qe=model)

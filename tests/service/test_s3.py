@@ -59,6 +59,16 @@ def volume(request, tmp_path, bucket):
     return open_volume(f"s3://{bucket}/store/" if request.param == "s3" else str(tmp_path))
 
 
+def test_both_volumes_copy_and_stream_a_file(volume, tmp_path_factory):
+    path = tmp_path_factory.mktemp("large") / "table"
+    path.write_bytes(secrets.token_bytes(2**16))
+    volume.write("a/table", path)
+    with volume.open("a/table") as stream:
+        assert stream.read() == path.read_bytes()
+    with pytest.raises(FileNotFoundError):
+        volume.open("a/other")
+
+
 def test_both_volumes_keep_the_same_promises(volume):
     assert not volume.exists("a/b") and list(volume.entries("a")) == []
     with pytest.raises(FileNotFoundError):

@@ -1,4 +1,6 @@
+import gzip
 import math
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,13 @@ from mtwhy.corpus.subdocuments import Subdocuments
 from mtwhy.errors import InputError
 from mtwhy.explanation.features.decoder import DECODER
 from mtwhy.explanation.features.model import MODEL
-from mtwhy.explanation.inside import measure_decoder, measure_tables
+from mtwhy.explanation.inside import measure_decoder, measure_table
+from mtwhy.inputs import resolve_inputs
+from mtwhy.jobs.explain_inside import table_calls
+from mtwhy.runtime.runner import LocalRunner
+from mtwhy.runtime.store import Store
+from mtwhy.specs.base import Stream
+from mtwhy.specs.explain import ExplainSpec
 from mtwhy.translation.moses_tables import read_phrase_table
 from mtwhy.translation.nbest_reading import read_best
 
@@ -25,9 +33,9 @@ def named(features, values):
     return {feature.info.name: column.tolist() for feature, column in zip(features, values.T, strict=True)}
 
 
-def table_features(*tables):
-    read = [read_phrase_table("table", lines, lambda _: True) for lines in tables]
-    return named(MODEL, measure_tables(read, [["das", "Haus"], ["Haus"]], np.array([0, 1]))[0])
+def table_features(lines):
+    table = read_phrase_table("table", lines, lambda _: True)
+    return named(MODEL, measure_table(table, [["das", "Haus"], ["Haus"]], np.array([0, 1]), True, True))
 
 
 def test_a_table_is_filtered_to_each_subdocument():
@@ -38,9 +46,45 @@ def test_a_table_is_filtered_to_each_subdocument():
     assert found["source_singletons"] == pytest.approx([1 / 3, 1])
 
 
-def test_links_that_one_table_lacks_count_for_none():
-    bare = [" ||| ".join(line.split(" ||| ")[:3]) for line in TABLE]
-    assert table_features(TABLE, bare)["table_target_gaps"] == [0, 0]
+def test_links_that_one_table_lacks_count_for_none(tmp_path):
+    store, bare = Store(str(tmp_path)), [" ||| ".join(line.split(" ||| ")[:3]) for line in TABLE]
+    files = [Stream(**dict(store.add_input("table", "\n".join(lines).encode()))) for lines in (TABLE, bare)]
+    shared = store.put(["das Haus", "Haus"], list[str]), store.put(Subdocuments(np.array([0, 1]), None))
+    for given, gaps in (files[:1], [1 / 3, 0]), (files, [0, 0]):
+        call = table_calls(given, "ab"[: len(given)], *shared)["a"]
+        found = LocalRunner(store).one("Reading", call).value
+        assert named(MODEL, found)["table_target_gaps"] == pytest.approx(gaps)
+
+
+def test_a_table_is_never_in_memory_whole(tmp_path):
+    path, filler = tmp_path / "table", "x" * 2000
+    with path.open("w") as file:
+        file.writelines(f"w{number} ||| {filler} ||| 1 1 1 1 ||| 0-0 ||| 1 1 1\n" for number in range(50_000))
+        file.write("\n".join(TABLE))
+    store, expected = Store(str(tmp_path / "store")), table_features(TABLE)
+    shared = store.put(["das Haus", "Haus"], list[str]), store.put(Subdocuments(np.array([0, 1]), None))
+    tracemalloc.start()
+    [given] = resolve_inputs(ExplainSpec, {"phrase_tables": [path]}, store.add_input)["phrase_tables"]
+    found = LocalRunner(store).one("Reading", table_calls([Stream(**given)], ["a"], *shared)["a"]).value
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert named(MODEL, found) == expected
+    assert peak < path.stat().st_size / 2
+
+
+@pytest.mark.parametrize(
+    "path", ["de-en-aligned/phrase-table.gz", "es-en-segmented/phrase-table.gz", "fr-en/phrase-table.0-0.gz"]
+)
+def test_every_form_of_mosess_tables_is_measured(data, tmp_path, path):
+    path, store = data / "eval" / "moses" / path, Store(str(tmp_path))
+    source = path.with_name("source.txt").read_text("utf-8").splitlines()
+    shared = store.put(source, list[str]), store.put(Subdocuments(np.zeros(len(source), int), None))
+    call = table_calls([Stream(**dict(store.add_input(path.name, path)))], ["a"], *shared)["a"]
+    found = named(MODEL, LocalRunner(store).one("Reading", call).value)
+    entries = [line.split(" ||| ")[0] for line in gzip.decompress(path.read_bytes()).decode().splitlines()]
+    usable = sum(any(f" {entry} " in f" {line} " for line in source) for entry in entries)
+    assert usable <= round(math.expm1(found["table_size"][0])) <= len(entries)
+    assert found["direct_phrase_entropy"][0] > 0
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from mtwhy.alignment.links import Links
 from mtwhy.arrays import Ints
 from mtwhy.errors import InputError
 from mtwhy.text.ragged import offsets_of
+from mtwhy.text.vocabulary import Vocabulary
 
 POSSIBLE = 0.5
 """The posterior of a gold link that is only possible. A sure one has 1."""
@@ -36,22 +37,35 @@ def parse_links(
     file: str, lines: Sequence[str], source_lengths: Ints, target_lengths: Ints, places: Sequence[int] = ()
 ) -> Links:
     """The links of pairs with these numbers of tokens. `places` are the lines' numbers, if not 1, 2, 3..."""
-    rows = []
-    for number, line in enumerate(lines):
+
+    def where(row: int) -> str:
+        return f"{file}, line {places[row] if places else row + 1:,}"
+
+    # The entries of a phrase table have few different sets of links.
+    distinct = Vocabulary()
+    numbers, rows = distinct.ids(lines), []
+    for line in distinct:
         found: dict[tuple[int, int], float] = {}
-        lengths = int(source_lengths[number]), int(target_lengths[number])
         for word in line.split():
-            where = f"{file}, line {places[number] if places else number + 1:,}"
             if not (link := _LINK.fullmatch(word)):
-                raise InputError(f"{where}: '{word[:40]}' is no link. Write i-j, or i?j for a possible one.")
-            ends = int(link[1]), int(link[3])
-            if ends[0] >= lengths[0] or ends[1] >= lengths[1]:
                 raise InputError(
-                    f"{where}: {word} lies outside a pair of {lengths[0]} and {lengths[1]} tokens. "
-                    "Count from 0, put the source position first, and keep the text's order of lines."
+                    f"{where(lines.index(line))}: '{word[:40]}' is no link. "
+                    "Write i-j, or i?j for a possible one."
                 )
+            ends = int(link[1]), int(link[3])
             found[ends] = max(found.get(ends, 0.0), 1.0 if link[2] == "-" else POSSIBLE)
         rows.append([(*ends, weight) for ends, weight in sorted(found.items())])
     source, target, weights = np.array([link for row in rows for link in row]).reshape(-1, 3).T
     offsets = offsets_of([len(row) for row in rows])
-    return Links(offsets, source.astype(np.int32), target.astype(np.int32), weights.astype(np.float32))
+    links = Links(offsets, source.astype(np.int32), target.astype(np.int32), weights.astype(np.float32))
+    links = links.take(numbers.astype(np.int64))
+    pairs = links.rows
+    for at in np.flatnonzero(
+        (links.source >= source_lengths[pairs]) | (links.target >= target_lengths[pairs])
+    ):
+        raise InputError(
+            f"{where(pairs[at])}: {links.source[at]}-{links.target[at]} lies outside a pair of "
+            f"{source_lengths[pairs[at]]} and {target_lengths[pairs[at]]} tokens. "
+            "Count from 0, put the source position first, and keep the text's order of lines."
+        )
+    return links

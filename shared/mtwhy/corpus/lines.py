@@ -4,6 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from typing import IO, Any
 
 from mtwhy.errors import InputError
 from mtwhy.specs.base import MAX_FILE_BYTES
@@ -59,15 +60,16 @@ def require_short(file: str, segments: list[str]) -> None:
         )
 
 
-def stream_lines(file: str, content: bytes) -> Iterator[str]:
+def stream_lines(file: str, raw: IO[bytes]) -> Iterator[str]:
     """The lines of a table too large to unpack at once."""
-    raw = io.BytesIO(content)
-    packed = gzip.GzipFile(fileobj=raw) if file.lower().endswith(".gz") else raw
+    most = _MOST_GROWTH * raw.seek(0, io.SEEK_END) + 2**20
+    raw.seek(0)
+    packed: Any = gzip.GzipFile(fileobj=raw) if file.lower().endswith(".gz") else raw
     text, number, size = io.TextIOWrapper(packed, encoding="utf-8-sig", newline="\n"), 0, 0
     try:
         while line := text.readline(MAX_SEGMENT_CHARACTERS):
             number, size = number + 1, size + len(line)
-            if len(line) == MAX_SEGMENT_CHARACTERS or size > _MOST_GROWTH * len(content) + 2**20:
+            if len(line) == MAX_SEGMENT_CHARACTERS or size > most:
                 raise InputError(
                     f"{file}, line {number:,}: too long a line, or far more text than a table packs to."
                 )

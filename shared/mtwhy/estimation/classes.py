@@ -26,7 +26,8 @@ class Clustering:
 
     def __post_init__(self) -> None:
         if (
-            (self.keys.dtype, self.classes.dtype) != (np.int64, np.int32)
+            self.keys.dtype != np.int64
+            or self.classes.dtype != np.int32
             or (self.keys.shape, self.classes.shape) != ((self.keys.size,), (self.keys.size + 1,))
             or not 0 <= self.classes.min() <= self.classes.max() < len(CLASS_NAMES)
         ):

@@ -24,26 +24,25 @@ def measure_decoder(best: Sequence[Derivation], subdocuments: Subdocuments) -> F
     return np.column_stack([feature.measure(totals) for feature in DECODER])
 
 
-def measure_tables(tables: Sequence[Table], sentences: Sequence[list[str]], owners: Ints) -> Floats:
-    """Shape (tables, sub-documents, MODEL). Sentence `s` is in sub-document `owners[s]`, or in none if -1."""
+def measure_table(
+    table: Table, sentences: Sequence[list[str]], owners: Ints, linked: bool, counted: bool
+) -> Floats:
+    """Shape (sub-documents, MODEL). Sentence `s` is in sub-document `owners[s]`, or in none if -1.
+
+    The table's links and counts are read only if `linked` and `counted`.
+    """
     words = Vocabulary()
-    text = words.code(sentences)
-    parts = [text.take(np.flatnonzero(owners == number)) for number in range(owners.max() + 1)]
-    # What one table leaves out is left out for all, or the files' formats would pass for a difference.
-    linked = all(len(table.links.rows) for table in tables)
-    counted = all(table.counts.any() for table in tables)
-    measured = []
-    for table in tables:
-        ids = table.source_words(words.forms)
-        view = _filtered(table, [table.matching(part.recode(ids)) for part in parts], linked, counted)
-        measured.append(np.column_stack([feature.measure(view) for feature in MODEL]))
-    return np.stack(measured)
+    text = words.code(sentences).recode(table.source_words(words.forms))
+    phrases = [
+        table.phrases_in(text.take(np.flatnonzero(owners == number))) for number in range(owners.max() + 1)
+    ]
+    view = _filtered(table, phrases, linked, counted)
+    return np.column_stack([feature.measure(view) for feature in MODEL])
 
 
-def _filtered(table: Table, usable: list[Ints], linked: bool, counted: bool) -> FilteredTable:
+def _filtered(table: Table, phrases: list[Ints], linked: bool, counted: bool) -> FilteredTable:
     target_keys = span_keys(table.target.ids, Spans.between(table.target.offsets))
     source, target = (np.unique(keys, return_inverse=True)[1] for keys in (table.source_keys, target_keys))
-    phrases = [np.unique(source[entries]) for entries in usable]
     inverse, inverse_lexical, direct, direct_lexical = np.exp(table.scores[:, :4].astype(float)).T
     entries = Bitext(table.source, table.target, table.source_forms, table.target_forms)
     blank = Shapes(*(np.zeros(len(table)) for _ in fields(Shapes)))
@@ -58,6 +57,6 @@ def _filtered(table: Table, usable: list[Ints], linked: bool, counted: bool) -> 
         direct_lexical,
         inverse_lexical,
         AlignedText(entries, table.links).sentences if linked else blank,
-        (np.repeat(np.arange(len(usable)), [len(own) for own in phrases]), np.concatenate(phrases)),
-        len(usable),
+        (np.repeat(np.arange(len(phrases)), [len(own) for own in phrases]), np.concatenate(phrases)),
+        len(phrases),
     )

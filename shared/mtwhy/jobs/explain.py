@@ -24,11 +24,12 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
         training=given.training,
         language=spec.target_language,
     )
-    [learnt], [checks], counted = run.together(
+    [learnt], [checks], counted, tables, decoders = run.together(
         "Scoring and training the aligner",
         [learning],
         [score.check_call(scoring, store)],
         score.statistics_calls(scoring),
+        *([calls[name] for name in given.outputs if calls] for calls in (given.tables, given.decoders)),
     )
     # Estimates come first: without references, they rank the systems.
     rated = [own for own in (given.estimate(run) if given.estimate else None, given.rated) if own]
@@ -38,12 +39,13 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
     scores = score.assemble(spec, scoring, statistics, resampler, checks.value, rated)
 
     analysis = Analysis(given, learnt.value, by_shard, scores.baseline, resampler, run)
-    measured, pooled = analysis.measure()
+    measured, pooled = analysis.measure(tables)
     edits, views = analysis.diff_and_view(measured)
     accounts = analysis.account(edits, measured[scores.baseline], rated)
     features = np.stack([found.value.features for found in measured.values()])
+    costs = np.stack([found.value for found in decoders]) if decoders else None
     regression = regress_scores(
-        given, score.all_metrics(scoring, rated), features, pooled, statistics, spec.seed
+        given, score.all_metrics(scoring, rated), features, pooled, costs, statistics, spec.seed
     )
     return assemble(given, scores, accounts, views, regression)
 

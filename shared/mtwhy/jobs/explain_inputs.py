@@ -18,6 +18,7 @@ from mtwhy.linguistics.glossary import find_phrases, read_glossary
 from mtwhy.metrics.mean import MeanScore
 from mtwhy.runtime.runner import Runner
 from mtwhy.runtime.store import Store, Stored
+from mtwhy.runtime.tasks import Call
 from mtwhy.specs.explain import ExplainSpec
 
 
@@ -35,9 +36,9 @@ class ExplainInput:
     """Runs the model of --qe."""
     terms: Spans | None
     names: TagSource | None
-    tables: dict[str, Floats]
-    """The features of each system's own phrase table, if those were given."""
-    decoders: dict[str, Floats]
+    tables: dict[str, Call[Floats]]
+    """They measure each system's own phrase table, if those were given."""
+    decoders: dict[str, Call[Floats]]
 
 
 def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
@@ -59,19 +60,18 @@ def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
     training = read_parallel(*spec.train, store, *languages) if spec.train else []
     outputs = {name: store.put(lines, list[str]) for name, lines in test_set.outputs.items()}
     subdocuments = split_subdocuments(test_set, spec.subdocument_size)
-    tables, decoders = {}, {}
+    source, tables, decoders = store.put(test_set.source, list[str]), {}, {}
     if spec.phrase_tables or spec.nbest:
         # Only here, since the translation package is slow to import.
-        from mtwhy.jobs.explain_inside import decoder_features, table_features
+        from mtwhy.jobs.explain_inside import decoder_calls, table_calls
 
-        if spec.nbest:
-            decoders = decoder_features(spec.nbest, test_set.outputs, subdocuments, store)
-        if spec.phrase_tables:
-            tables = table_features(spec.phrase_tables, list(outputs), test_set.source, subdocuments, store)
+        parts = store.put(subdocuments)
+        decoders = decoder_calls(spec.nbest, outputs, parts) if spec.nbest else {}
+        tables = table_calls(spec.phrase_tables, list(outputs), source, parts) if spec.phrase_tables else {}
     return ExplainInput(
         score.shard_test_set(spec, test_set, store),
         subdocuments,
-        store.put(test_set.source, list[str]),
+        source,
         dict(sorted(outputs.items(), key=lambda item: (item[1].key, item[0]))),
         store.put(list(test_set.references.values()), list[list[str]]),
         store.put(training, list[list[str]]),

@@ -9,8 +9,6 @@ from mtwhy.explanation.causes.account import Account
 from mtwhy.explanation.causes.examples import with_texts
 from mtwhy.explanation.causes.points import correct
 from mtwhy.explanation.causes.steps import CAUSES, WORD_KINDS
-from mtwhy.explanation.features import FEATURES
-from mtwhy.explanation.features.model import MODEL
 from mtwhy.explanation.findings import write_findings
 from mtwhy.explanation.regression import Target, regress
 from mtwhy.jobs import score
@@ -28,6 +26,7 @@ def regress_scores(
     scorers: Sequence[Scorer],
     features: Floats,
     pooled: Floats,
+    decoder: Floats | None,
     statistics: score.Statistics,
     seed: int,
 ) -> Regression:
@@ -37,12 +36,7 @@ def regress_scores(
         totals = np.stack([subdocuments.totals(statistics[scorer.name][name]) for name in given.outputs])
         values = np.where(totals.any(axis=-1), scorer.score(totals), np.nan)
         targets.append(Target(scorer.name, scorer.higher_is_better, values))
-    systems = list(given.outputs)
-    if given.tables:
-        features = features.copy()
-        features[..., [feature in MODEL for feature in FEATURES]] = [given.tables[name] for name in systems]
-    decoder = np.stack([given.decoders[name] for name in systems]) if given.decoders else None
-    return regress(features, targets, systems, subdocuments.domains, seed, pooled, decoder)
+    return regress(features, targets, list(given.outputs), subdocuments.domains, seed, pooled, decoder)
 
 
 def assemble(

@@ -52,15 +52,23 @@ class Analysis:
         self.words = dict(zip(given.outputs, pool.outputs, strict=True))
         self.stored_words = {name: run.store.put(words) for name, words in self.words.items()}
 
-    def measure(self) -> tuple[dict[str, Stored[tasks.Measured]], Floats]:
-        """Each system's links and features, and the features that need all systems."""
+    def measure(self, tables: list[Stored[Floats]]) -> tuple[dict[str, Stored[tasks.Measured]], Floats]:
+        """Each system's links and features, and the features that need all systems.
+
+        `tables` has the features of each system's own phrase table, or is empty.
+        """
         put = self.run.store.put
         aligner, subdocuments = put(self.pool.aligner), put(self.given.subdocuments.numbers)
         calls = [
             tasks.measure.call(
-                name, aligner=aligner, source=self.source, output=words, subdocuments=subdocuments
+                name,
+                aligner=aligner,
+                source=self.source,
+                output=words,
+                subdocuments=subdocuments,
+                table=tables[number : number + 1],
             )
-            for name, words in self.stored_words.items()
+            for number, (name, words) in enumerate(self.stored_words.items())
         ]
         outputs = list(self.stored_words.values())
         together = tasks.measure_together.call("all outputs", outputs=outputs, subdocuments=subdocuments)

@@ -43,10 +43,12 @@ def learn_from_pool(
 
 
 @task(time_limit=1800)
-def measure(aligner: AlignmentModel, source: CodedSource, output: Words, subdocuments: Ints) -> Measured:
+def measure(
+    aligner: AlignmentModel, source: CodedSource, output: Words, subdocuments: Ints, table: list[Floats]
+) -> Measured:
     bitext = source.beside(output)
     links = align(aligner, bitext, _WEAKEST_LINK)
-    return Measured(links, measure_system(aligner, bitext, links, subdocuments))
+    return Measured(links, measure_system(aligner, bitext, links, subdocuments, *table))
 
 
 @task(time_limit=1800)

@@ -4,14 +4,17 @@ import hashlib
 import os
 import threading
 from collections import OrderedDict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar, cast
+from pathlib import Path
+from typing import IO, Any, Generic, TypeVar, cast
 
 import msgspec
 from platformdirs import user_data_path
 
 from mtwhy.errors import InputError, MtwhyError
+from mtwhy.files import opened
 from mtwhy.runtime import codec
 from mtwhy.runtime.volumes import open_volume
 from mtwhy.specs.base import Input
@@ -38,20 +41,29 @@ class Store:
         self._decoded_bytes = 0
         self._lock = threading.Lock()
 
-    def add_input(self, file: str, content: bytes, label: str | None = None) -> Input:
-        added = Input(file=file, sha256=hashlib.sha256(content).hexdigest(), label=label)
+    def add_input(self, file: str, content: bytes | Path, label: str | None = None) -> Input:
+        with opened(content) as stream:
+            added = Input(file=file, sha256=_digest(stream), label=label)
         # Written even if it is there: that mends a damaged copy, and keeps it from eviction.
         self._write(self._use("inputs", added.sha256), content)
         return added
 
     def read_input(self, wanted: Input) -> bytes:
+        with self.open_input(wanted) as stream:
+            return stream.read()
+
+    @contextmanager
+    def open_input(self, wanted: Input) -> Iterator[IO[bytes]]:
+        absent = InputError(f"{wanted.file} is not in the store. Upload it first.")
         try:
-            content = self.volume.read(self._use("inputs", wanted.sha256))
+            stream = self.volume.open(self._use("inputs", wanted.sha256))
         except FileNotFoundError:
-            content = None
-        if content is None or hashlib.sha256(content).hexdigest() != wanted.sha256:
-            raise InputError(f"{wanted.file} is not in the store. Upload it first.")
-        return content
+            raise absent from None
+        with stream:
+            if _digest(stream) != wanted.sha256:
+                raise absent
+            stream.seek(0)
+            yield stream
 
     def result_name(self, key: str) -> str:
         return self._use("results", key)
@@ -105,9 +117,9 @@ class Store:
         self.used.add(name := f"{area}/{key}")
         return name
 
-    def _write(self, name: str, data: bytes) -> None:
+    def _write(self, name: str, data: bytes | Path) -> None:
         self.volume.write(name, data)
-        self.written += len(data)
+        self.written += data.stat().st_size if isinstance(data, Path) else len(data)
 
     def _remember(self, key: str, value: Any, size: int) -> None:
         with self._lock:
@@ -115,6 +127,10 @@ class Store:
             self._decoded[key] = value, size
             while self._decoded_bytes > _DECODED_BYTES and len(self._decoded) > 1:
                 self._decoded_bytes -= self._decoded.popitem(last=False)[1][1]
+
+
+def _digest(stream: Any) -> str:
+    return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @dataclass(frozen=True)

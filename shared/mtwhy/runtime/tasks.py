@@ -4,6 +4,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
@@ -13,6 +14,7 @@ from typing import Any, Generic, TypeVar, get_args, get_type_hints
 from mtwhy.errors import MtwhyError
 from mtwhy.runtime import codec
 from mtwhy.runtime.store import Store, Stored
+from mtwhy.specs.base import Stream
 
 T_co = TypeVar("T_co", covariant=True)
 
@@ -48,7 +50,7 @@ class Task(Generic[T_co]):
         return get_type_hints(self.function)
 
     def call(self, about: str, /, **arguments: object) -> Call[T_co]:
-        """Each argument is a small value, a `Stored`, or a list of `Stored`."""
+        """Each argument is a small value, a `Stored`, a list of those, or a `Stream`, which arrives open."""
         return Call(self.name, {name: _pack(value) for name, value in arguments.items()}, about)
 
 
@@ -68,8 +70,11 @@ def find_task(name: str) -> Task[Any]:
 def execute(call: Call[Any], store: Store) -> None:
     """Computes the call's result and stores it."""
     found = find_task(call.task)
-    arguments = {name: _unpack(value, found.types[name], store) for name, value in call.arguments.items()}
-    store.save(call.key, found.function(**arguments))
+    with ExitStack() as streams:
+        arguments = {
+            name: _unpack(value, found.types[name], store, streams) for name, value in call.arguments.items()
+        }
+        store.save(call.key, found.function(**arguments))
 
 
 @cache
@@ -89,10 +94,12 @@ def _pack(value: object) -> dict[str, Any]:
         return {"key": value.key}
     if isinstance(value, list) and value and isinstance(value[0], Stored):
         return {"keys": [item.key for item in value]}
-    return {"value": codec.to_json(value)}
+    return {"stream" if isinstance(value, Stream) else "value": codec.to_json(value)}
 
 
-def _unpack(packed: dict[str, Any], kind: Any, store: Store) -> Any:
+def _unpack(packed: dict[str, Any], kind: Any, store: Store, streams: ExitStack) -> Any:
+    if "stream" in packed:
+        return streams.enter_context(store.open_input(Stream(**packed["stream"])))
     if "key" in packed:
         return store.load(packed["key"], kind)
     if "keys" in packed:

@@ -3,11 +3,13 @@
 import errno
 import os
 import secrets
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import IO, Any, NamedTuple, Protocol
 
 from mtwhy.errors import InputError, MtwhyError
 from mtwhy.files import write_whole
@@ -24,7 +26,10 @@ class Volume(Protocol):
 
     def read(self, name: str) -> bytes: ...
 
-    def write(self, name: str, data: bytes, *, durable: bool = False) -> None: ...
+    def open(self, name: str) -> IO[bytes]:
+        """For a file too large to `read`."""
+
+    def write(self, name: str, data: bytes | Path, *, durable: bool = False) -> None: ...
 
     def create(self, name: str, data: bytes) -> None:
         """A durable write that does nothing if the file exists. Of several at once, one succeeds."""
@@ -50,7 +55,10 @@ class Folder:
     def read(self, name: str) -> bytes:
         return (self.root / name).read_bytes()
 
-    def write(self, name: str, data: bytes, *, durable: bool = False) -> None:
+    def open(self, name: str) -> IO[bytes]:
+        return (self.root / name).open("rb")
+
+    def write(self, name: str, data: bytes | Path, *, durable: bool = False) -> None:
         # Only the owner may enter, since the store holds their text, even in a root that others can list.
         (self.root / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_whole({self.root / name: data}, durable=durable)
@@ -101,9 +109,20 @@ class Remote:
         with self._files() as files:
             return bytes(files.cat_file(f"{self.root}/{name}"))
 
-    def write(self, name: str, data: bytes, *, durable: bool = False) -> None:
+    def open(self, name: str) -> IO[bytes]:
+        """A local copy, so that the network cannot fail a reader halfway."""
+        copy = tempfile.TemporaryFile()  # noqa: SIM115 (the caller closes it)
+        with self._files() as files, files.open(f"{self.root}/{name}", "rb") as remote:
+            shutil.copyfileobj(remote, copy, 2**22)
+        copy.seek(0)
+        return copy
+
+    def write(self, name: str, data: bytes | Path, *, durable: bool = False) -> None:
         with self._files() as files:
-            files.pipe_file(f"{self.root}/{name}", data)
+            if isinstance(data, Path):
+                files.put_file(str(data), f"{self.root}/{name}")
+            else:
+                files.pipe_file(f"{self.root}/{name}", data)
 
     def create(self, name: str, data: bytes) -> None:
         try:

@@ -73,5 +73,9 @@ class Input(Spec):
         return self.label or PurePath(self.file.removesuffix(".gz")).stem
 
 
+class Stream(Input):
+    """A file that may be larger than memory, such as a phrase table. It is only ever read as it goes by."""
+
+
 class Folder(Input):
     """A folder's files, such as a model's, packed as one input."""

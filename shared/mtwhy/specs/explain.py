@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mtwhy.specs.base import Flags, Folder, Input
+from mtwhy.specs.base import Flags, Folder, Input, Stream
 from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.metrics import MetricName
 from mtwhy.specs.score import MAX_SYSTEMS, ScoreSpec
@@ -33,9 +33,9 @@ class ExplainSpec(ScoreSpec):
     """Whether a lower score in that table is a better one."""
     qe: Folder | None = None
     """A folder from `mtwhy qe train`. Its estimates are one more metric, and need no reference."""
-    phrase_tables: Annotated[tuple[Input, ...], Flags("--phrase-table"), Field(max_length=MAX_SYSTEMS)] = ()
+    phrase_tables: Annotated[tuple[Stream, ...], Flags("--phrase-table"), Field(max_length=MAX_SYSTEMS)] = ()
     """A system's phrase table, in Moses's format. Give one for each system, in their order."""
-    nbest: Annotated[tuple[Input, ...], Field(max_length=MAX_SYSTEMS)] = ()
+    nbest: Annotated[tuple[Stream, ...], Field(max_length=MAX_SYSTEMS)] = ()
     """A system's n-best list, for its decoder's costs. Give one for each system, in their order."""
     glossary: Input | None = None
     """A table of terms (columns source, target), such as `mtwhy terms` writes. Adds the cause terminology."""

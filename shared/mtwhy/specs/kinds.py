@@ -8,7 +8,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from pydantic import ValidationError
 
 from mtwhy.errors import InputError
-from mtwhy.specs.base import Folder, Input, Spec
+from mtwhy.specs.base import Folder, Input, Spec, Stream
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Shape:
 
     @property
     def is_input(self) -> bool:
-        return self.item in (Input, Folder)
+        return self.item in (Input, Folder, Stream)
 
 
 def describe_invalid(error: ValidationError) -> str:

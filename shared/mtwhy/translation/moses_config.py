@@ -1,5 +1,6 @@
 """A whole system as Moses keeps it: moses.ini and the files that it names."""
 
+import io
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -59,7 +60,8 @@ def read_system(folder: str, files: Mapping[str, bytes], wanted: Callable[[str],
         )
 
     def lines(feature: str) -> tuple[str, Iterable[str]]:
-        return named(feature)[0], stream_lines(*named(feature))
+        name, content = named(feature)
+        return name, stream_lines(name, io.BytesIO(content))
 
     try:
         listed = {

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from mtwhy.alignment.links import Links
 from mtwhy.alignment.pharaoh import format_links, parse_links
-from mtwhy.arrays import Floats32
+from mtwhy.arrays import Floats, Floats32
 from mtwhy.errors import InputError
+from mtwhy.text.characters import code_points, split_chunks
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.vocabulary import Vocabulary
 from mtwhy.translation.table import Table
@@ -16,7 +19,7 @@ from mtwhy.translation.table import Table
 BARS = "|||"
 # Moses's floor for the log of a score.
 _LOWEST = -100.0
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 50_000
 
 
 def escaped(forms: Iterable[str]) -> list[str]:
@@ -26,39 +29,41 @@ def escaped(forms: Iterable[str]) -> list[str]:
 
 def read_phrase_table(file: str, lines: Iterable[str], wanted: Callable[[str], bool]) -> Table:
     """Keeps only the entries whose source phrase is wanted, so that the whole table is never in memory."""
-    sources, targets = Vocabulary(), Vocabulary()
-    rows = list(_rows(file, lines, wanted, None))
-    source, target = (
-        words.code([row[1][side].split() for row in rows]) for side, words in enumerate((sources, targets))
-    )
-    links = parse_links(
-        file, [fields[3] for _, fields, _ in rows], source.lengths, target.lengths, [row[0] for row in rows]
-    )
-    counts = [fields[4].split()[2:3] or ["0"] for _, fields, _ in rows]
+    words, parts = (Vocabulary(), Vocabulary()), []
+    for rows in _batches(file, lines, wanted, None):
+        source, target = (_coded(phrases, own) for phrases, own in zip(rows.fields, words, strict=False))
+        links = parse_links(file, rows.fields[3], source.lengths, target.lengths, rows.numbers)
+        counts = _numbers(
+            file, rows.numbers, [(field.split()[2:3] or ["0"])[0] for field in rows.fields[4]], 1
+        )
+        parts.append((source, target, links, _logs(rows.scores), counts[:, 0].astype(np.float32)))
+    sources, targets, all_links, scores, all_counts = zip(*parts, strict=True)
+    size = sum(map(len, sources))
     return Table(
-        sources.forms,
-        targets.forms,
-        source,
-        target,
-        links,
-        _logs([scores for _, _, scores in rows], 4),
-        np.zeros((len(rows), 0), np.float32),
-        np.array(
-            [_numbers(file, row[0], count)[0] for row, count in zip(rows, counts, strict=True)], np.float32
-        ),
-        Ragged.of([[]] * len(rows)),
-        np.zeros(len(rows), np.int32),
+        words[0].forms,
+        words[1].forms,
+        Ragged.join(sources),
+        Ragged.join(targets),
+        Links.join(all_links),
+        np.vstack(scores),
+        np.zeros((size, 0), np.float32),
+        np.concatenate(all_counts),
+        Ragged(np.zeros(0, np.int32), np.zeros(size + 1, np.int64)),
+        np.zeros(size, np.int32),
     )
 
 
 def with_reordering(table: Table, file: str, lines: Iterable[str]) -> Table:
     """Adds an msd-bidirectional-fe table. An entry that it lacks costs nothing, as in Moses."""
-    pairs = list(
-        zip(table.source.joined(table.source_forms), table.target.joined(table.target_forms), strict=True)
-    )
-    rows = _rows(file, lines, {source for source, _ in pairs}.__contains__, 6)
-    found = {(fields[0], fields[1]): scores for _, fields, scores in rows}
-    return replace(table, reordering=_logs([found.get(pair, [1.0] * 6) for pair in pairs], 6))
+    sources, targets = table.source.joined(table.source_forms), table.target.joined(table.target_forms)
+    places: dict[tuple[str, str], int] = {}
+    parts = [np.ones((1, 6))]
+    for rows in _batches(file, lines, set(sources).__contains__, 6):
+        pairs = zip(map(str.strip, rows.fields[0]), map(str.strip, rows.fields[1]), strict=True)
+        places.update(zip(pairs, count(sum(map(len, parts)))))
+        parts.append(rows.scores)
+    found = np.array([places.get(pair, 0) for pair in zip(sources, targets, strict=True)], int)
+    return replace(table, reordering=_logs(np.vstack(parts)[found]))
 
 
 def write_table(table: Table, reordering: bool) -> Iterator[bytes]:
@@ -85,49 +90,85 @@ def _link_lines(links: Links) -> list[str]:
     return format_links(links).decode().split("\n")[:-1]
 
 
-def _rows(
+class _Rows(NamedTuple):
+    numbers: list[int]
+    """Of the lines."""
+    fields: list[list[str]]
+    """Five columns: source, target, scores, links and counts."""
+    scores: Floats
+
+
+def _batches(
     file: str, lines: Iterable[str], wanted: Callable[[str], bool], width: int | None
-) -> Iterator[tuple[int, list[str], list[float]]]:
-    """Each wanted line's number, its five fields and its scores, which are as many on every line."""
-    filled = False
+) -> Iterator[_Rows]:
+    """The wanted lines, in one batch or more. They have as many scores as the file's first line."""
+    numbers: list[int] = []
+    kept: list[list[str]] = []
+    last, is_wanted = None, False
+
+    def batch(width: int) -> _Rows:
+        columns = [[fields[column] for fields in kept] for column in range(5)]
+        return _Rows(numbers, columns, _numbers(file, numbers, columns[2], width))
+
     for number, line in enumerate(lines, 1):
         source, bars, _ = line.partition(BARS)
-        if not (bars or source.strip()):
-            continue
-        if filled and bars and not wanted(source.strip()):
-            continue
-        fields = [field.strip() for field in line.split(BARS)]
-        if len(fields) < 3 or not fields[0] or not fields[2]:
-            raise InputError(
-                f"{file}, line {number:,}: expected `source ||| target ||| scores`. "
-                f"Give a table in Moses's text format."
-            )
-        scores = _numbers(file, number, fields[2].split())
-        width, filled = width or len(scores), True
-        if len(scores) != width:
-            raise InputError(
-                f"{file}, line {number:,}: {len(scores)} scores where {width} are expected. "
-                f"Is it the right table?"
-            )
-        if wanted(fields[0]):
-            yield number, [*fields, "", ""][:5], scores
-    if not filled:
+        # Tables are sorted, so most lines have the source of the line before.
+        if source != last or not bars:
+            if not line.strip():
+                continue
+            if last is None or not bars:
+                scores = _fields(file, number, line)[2]
+                width = _numbers(file, [number], [scores], width or len(scores.split())).shape[1]
+            last, is_wanted = source, wanted(source.strip())
+        if is_wanted:
+            numbers.append(number)
+            kept.append(_fields(file, number, line))
+            if width and len(kept) == _ROWS_AT_ONCE:
+                yield batch(width)
+                numbers, kept = [], []
+    if last is None or not width:
         raise InputError(f"{file} has no entries. Give a table in Moses's text format.")
+    yield batch(width)
 
 
-def _numbers(file: str, number: int, words: list[str]) -> list[float]:
-    try:
-        values = [float(word) for word in words]
-    except ValueError:
-        values = [-1.0]
-    if not all(0 <= value < 1e30 for value in values):
+def _fields(file: str, number: int, line: str) -> list[str]:
+    fields = [*line.split(BARS), "", "", "", ""]
+    if not (fields[0].strip() and fields[2].strip()):
         raise InputError(
-            f"{file}, line {number:,}: '{' '.join(words)[:60]}' should be probabilities or counts, "
+            f"{file}, line {number:,}: expected `source ||| target ||| scores`. "
+            f"Give a table in Moses's text format."
+        )
+    return fields
+
+
+def _coded(phrases: list[str], words: Vocabulary) -> Ragged:
+    text, forms = split_chunks(code_points(phrases))
+    return text.recode(words.ids(forms))
+
+
+def _numbers(file: str, numbers: list[int], fields: list[str], width: int) -> Floats:
+    """Shape (fields, width). Each different number is converted once."""
+    text, forms = split_chunks(code_points(fields))
+    values = np.array([_number(form) for form in forms], float)[text.ids]
+    for row in text.rows[~((values >= 0) & (values < 1e30))][:1]:
+        raise InputError(
+            f"{file}, line {numbers[row]:,}: '{fields[row].strip()[:60]}' should be probabilities or counts, "
             f"and not logs or words."
         )
-    return values
+    for row in np.flatnonzero(text.lengths != width)[:1]:
+        raise InputError(
+            f"{file}, line {numbers[row]:,}: {text.lengths[row]} scores where {width} are expected. "
+            f"Is it the right table?"
+        )
+    return values.reshape(len(fields), width)
 
 
-def _logs(rows: list[list[float]], usual_width: int) -> Floats32:
-    values = np.array(rows).reshape(len(rows), -1) if rows else np.zeros((0, usual_width))
+def _number(word: str) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        return -1.0
+
+
+def _logs(values: Floats) -> Floats32:
     return np.log(np.maximum(values, np.exp(_LOWEST))).astype(np.float32)

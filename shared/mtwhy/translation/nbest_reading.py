@@ -29,9 +29,9 @@ def read_best(file: str, lines: Iterable[str]) -> dict[int, Derivation]:
         if not line.strip():
             continue
         try:
-            segment, words, features, _, *rest = line.split(BARS)
-            if int(segment) not in best:
-                best[int(segment)] = _derivation(words, features, rest[0] if rest else "")
+            if (segment := int(line.partition(BARS)[0])) not in best:
+                _, words, features, _, *rest = line.split(BARS)
+                best[segment] = _derivation(words, features, rest[0] if rest else "")
         except ValueError:
             raise InputError(
                 f"{file}, line {number:,}: expected `number ||| words ||| labelled scores ||| total`, with a "

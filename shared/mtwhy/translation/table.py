@@ -106,14 +106,19 @@ class Table:
     def matching(self, text: Ragged) -> Ints:
         """The entries that the text can use, each once."""
         _, bounds, order, _ = self._index
-        return np.sort(order[select_runs(bounds, np.unique(self._phrases(text)[1]))[0]])
+        return np.sort(order[select_runs(bounds, self.phrases_in(text))[0]])
+
+    def phrases_in(self, text: Ragged) -> Ints:
+        """The source phrases that occur in the text, each once. They are numbered by their keys' order."""
+        return np.unique(self._phrases(text)[1])
 
     def _phrases(self, text: Ragged) -> tuple[Spans, Ints]:
         keys, _, _, longest = self._index
         spans = all_spans(text, longest)
         wanted = span_keys(text.ids, spans)
         places = np.searchsorted(keys, wanted)
-        found = np.flatnonzero((places < len(keys)) & (np.append(keys, 0)[places] == wanted))
+        found = np.flatnonzero(places < len(keys))
+        found = found[keys[places[found]] == wanted[found]]
         return spans.take(found), places[found]
 
     def followed_by(self, other: "Table") -> "Table":

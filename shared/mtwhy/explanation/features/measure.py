@@ -22,15 +22,20 @@ ALL_FEATURES: list[Feature[Any]] = [*FEATURES, *POOLED]
 SURE_LINK = 0.5
 
 
-def measure_system(model: AlignmentModel, bitext: Bitext, links: Links, subdocuments: Ints) -> Floats:
-    """Shape (sub-documents, FEATURES). Segment `s` is in `subdocuments[s]`, or left out if that is -1."""
+def measure_system(
+    model: AlignmentModel, bitext: Bitext, links: Links, subdocuments: Ints, table: Floats | None = None
+) -> Floats:
+    """Shape (sub-documents, FEATURES). Segment `s` is in `subdocuments[s]`, or left out if that is -1.
+
+    `table` has the MODEL features of the system's own phrase table. Without it, one is induced.
+    """
     if not len(bitext) == len(links) == len(subdocuments):
         raise ValueError("the text, links and sub-document numbers need one entry per segment")
     kept = np.flatnonzero(subdocuments >= 0)
     evidence = Evidence(model, bitext.take(kept), links.take(kept).above(SURE_LINK), subdocuments[kept])
-    return np.column_stack(
-        [feature.measure(evidence.filtered if feature in MODEL else evidence) for feature in FEATURES]
-    )
+    model_features = [feature.measure(evidence.filtered) for feature in MODEL] if table is None else table.T
+    before, after = ([feature.measure(evidence) for feature in group] for group in (HYPOTHESIS, SOURCE))
+    return np.column_stack([*before, *model_features, *after])
 
 
 def measure_pool(outputs: Sequence[Ragged], subdocuments: Ints) -> Floats:
