@@ -66,8 +66,7 @@ def rows(pairs: int, folder: Path) -> Iterator[list[str]]:
     for experiments in FEATURES.items(), tuned_aligners(text, folder):
         for name, options in experiments:
             system = mtwhy.train(*text, dev=dev, languages="en-es", moses_files=False, **options)
-            tagger = "en_core_web_sm" if options.get("verb_classes") else None
-            found = mtwhy.translate(system, test[0], source_tagger=tagger).translations
+            found = mtwhy.translate(system, test[0]).translations
             outputs["this" if outputs else "baseline"] = found
             scored = mtwhy.score(outputs, [test[1]], metrics=["bleu", "mwer"], baseline="baseline")
             scores = scored.systems[-1].scores

@@ -97,3 +97,27 @@ def test_a_target_is_not_its_own_post_edit():
 def test_standard_input_stands_for_one_file():
     command = [Path(sys.executable).with_name("mtwhy"), "score", "-", "-r", "-"]
     assert b"one file only" in subprocess.run(command, input=b"a\n", capture_output=True, check=False).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a\tb\n1.5\t(2.5)\n3\t(4)\n",
+        "a\tb\n1.5\t2.5-\n3\t4-\n",
+        "a\tb\nnats\tpoints\n1.5\t-2.5\n3\t-4\n",
+        "```tsv\na\tb\n1.5\t-2.5\n3\t-4\n```\n",
+    ],
+)
+def test_numbers_read_alike_in_accounts_style_under_units_and_in_a_fence(text):
+    assert read_numbers("features.tsv", text, None) == {"a": [1.5, 3], "b": [-2.5, -4]}
+
+
+@pytest.mark.parametrize("cell", ["12%", "1,234.5", "$3"])
+def test_a_column_of_formatted_numbers_is_refused_and_not_ignored(cell):
+    with pytest.raises(mtwhy.InputError, match="line 2"):
+        read_numbers("features.tsv", f"a\tb\n1\t{cell}\n2\t{cell}\n", None)
+
+
+def test_rows_above_what_may_be_a_header_are_not_dropped():
+    with pytest.raises(mtwhy.InputError, match="line 3: this may be the header"):
+        read_columns("pairs.tsv", b"file\tfichier\nedit\tmodifier\nsource\toriginal\nview\tvue\n")

@@ -118,7 +118,8 @@ def test_ablation_covers_all_the_papers_features(spacy_models):
     result = mtwhy.qe_ablate(
         **short,
         languages="en-de",
-        taggers=("en_core_web_sm", "de_core_news_sm"),
+        source_tagger="en_core_web_sm",
+        target_tagger="de_core_news_sm",
         source_grammar=grammar,
         target_grammar=grammar,
     )

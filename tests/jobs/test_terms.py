@@ -75,7 +75,7 @@ def test_text_without_terms(spacy_models):
 @pytest.mark.parametrize(
     ("target", "languages", "message"),
     [
-        (None, "en-es", "one language"),
+        (None, "en-es", "between source and target"),
         (["a"], "en", "one language"),
         (["a", "b"], "en-es", "2 lines"),
         (None, "xx", "frequencies"),

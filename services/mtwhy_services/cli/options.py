@@ -8,7 +8,7 @@ import click
 from pydantic.fields import FieldInfo
 
 from mtwhy.errors import InputError
-from mtwhy.specs.base import Flags, Folder, Input, Positional, Spec
+from mtwhy.specs.base import Flags, Folder, Input, Positional, Spec, Stream
 from mtwhy.specs.kinds import Shape
 from mtwhy.specs.metrics import MetricName
 
@@ -64,7 +64,7 @@ def _parameter(name: str, field: FieldInfo) -> click.Parameter:
         text += f" {how_many} of: {', '.join(map(str, get_args(shape.item)))}."
     if not field.is_required() and field.default not in (None, ()):
         text += f"  [default: {','.join(map(str, field.default)) if shape.repeated else field.default}]"
-    metavar = {Input: "FILE", Folder: "FOLDER", int: "N", float: "X"}.get(shape.item, "TEXT")
+    metavar = {Input: "FILE", Stream: "FILE", Folder: "FOLDER", int: "N", float: "X"}.get(shape.item, "TEXT")
     return click.Option(
         [*others, flag, name],
         multiple=shape.repeated,

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from mtwhy.corpus.columns import JSON_ENDINGS, KNOWN_NAMES, Column, one_line, role_of
-from mtwhy.corpus.tables import NUMBER, Table, find_table, numeric_table
+from mtwhy.corpus.tables import Table, find_table, looks_numeric, numeric_table
 from mtwhy.errors import InputError
 
 _ROW_NUMBERS = ("line", "id", "index", "segment")
@@ -84,7 +84,7 @@ def _json_table(file: str, text: str) -> Table:
 def _mostly_numbers(cells: list[str]) -> bool:
     """A few faulty cells do not turn a column of numbers into text."""
     filled = list(filter(None, cells))
-    return 0 < len(filled) <= 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in filled)
+    return 0 < len(filled) <= 2 * sum(map(looks_numeric, filled))
 
 
 def read_json_lines(file: str, text: str) -> list[Column]:

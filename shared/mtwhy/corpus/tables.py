@@ -15,6 +15,8 @@ _HEADER_WITHIN = 20
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]|"")*+)"(?![^\t\r\n])')
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)[-−]")
+_FORMATTED = re.compile(r"[-+−(]?[$€£]? ?\d{1,3}([ '’,.\xa0\u202f]?\d{3})*([.,]\d+)?\s?[%$€£]?[-−)]?")
 _NEEDS_QUOTES = re.compile('["\t\n]')
 
 Row = tuple[int, list[str]]
@@ -58,7 +60,10 @@ class Table:
         if cell.lower() in ("", "na", "n/a", "#n/a", "nan", "none", "null", "-"):
             return math.nan
         try:
-            value = float(cell.replace(",", ".").replace("−", "-"))
+            signed = (
+                _NEGATIVE.sub(r"-\1\2", cell) if _NEGATIVE.fullmatch(cell) else cell
+            )  # as accounts write it
+            value = float(signed.replace(",", ".").replace("−", "-"))
         except ValueError:
             value = math.inf
         if abs(value) > 1e15:
@@ -66,6 +71,11 @@ class Table:
                 row, f"'{cell[:40]}' is not a number. Write one such as 0.85, or leave it empty."
             )
         return value
+
+
+def looks_numeric(cell: str) -> bool:
+    """True of 12% and 1,234.5 too, so that such a column is refused by name and not taken for text."""
+    return bool(NUMBER.fullmatch(cell) or _FORMATTED.fullmatch(cell))
 
 
 def find_table(file: str, text: str, known_names: Sequence[str], least: int, separators: str) -> Table | None:
@@ -85,6 +95,11 @@ def find_table(file: str, text: str, known_names: Sequence[str], least: int, sep
     *_, separator, index = max(found)
     rows = _rows(file, text, separator)
     header = [cell.lower() for cell in rows[index][1]]
+    if index and all(len(cells) == len(header) > 1 for _, cells in rows[:index]):
+        raise InputError(
+            f"{file}, line {rows[index][0]:,}: this may be the header, but the lines above look like rows. "
+            "Delete those, or name the columns in the first row."
+        )
     body = [row for row in rows[index + 1 :] if [cell.lower() for cell in row[1]] != header]
     return _rectangular(Table(file, rows[index][1], body), range(len(header) + 1))
 
@@ -107,8 +122,11 @@ def numeric_table(file: str, text: str) -> Table:
         "\t",
     )
     rows = _rows(file, text, separator)
-    first = next((at for at, (_, cells) in enumerate(rows) if any(map(NUMBER.fullmatch, cells))), 0)
-    return Table(file, rows[first - 1][1] if first else None, rows[first:])
+    first = next((at for at, (_, cells) in enumerate(rows) if any(map(looks_numeric, cells))), 0)
+    # Of two full rows above the numbers, the second gives units.
+    above = [cells for _, cells in rows[max(first - 2, 0) : first]]
+    full = [cells for cells in above if len(cells) >= len(rows[first][1]) > 1]
+    return Table(file, next(iter(full or above[-1:]), None), rows[first:])
 
 
 def read_table(file: str, text: str, known_names: Sequence[str], plain_columns: Sequence[str]) -> Table:
@@ -160,7 +178,8 @@ def _rows(file: str, text: str, separator: str, limit: int | None = None) -> lis
     for _, cells in rows:
         while not cells[-1]:
             cells.pop()
-    return rows
+    is_fenced = text.lstrip().startswith("```")  # copied from Markdown
+    return [row for row in rows if not (is_fenced and row[1][0].startswith("```") and len(row[1]) == 1)]
 
 
 def _is_quoted_by_need(text: str) -> bool:

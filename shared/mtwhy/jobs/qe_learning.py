@@ -102,7 +102,7 @@ def prepare(spec: Learning, store: Store) -> Prepared:
         GRAMMAR_FORMAT.load(folder.file, files_of(folder, store)) if folder else None
         for folder in (spec.source_grammar, spec.target_grammar)
     )
-    taggers = spec.taggers and (Tagger.find(spec.taggers[0]), Tagger.find(spec.taggers[1]))
+    taggers = (Tagger.find(spec.taggers[0]), Tagger.find(spec.taggers[1])) if spec.taggers else None
     return Prepared(
         training, syntax.Analysers((spec.source_language, spec.target_language), taggers, (source, target))
     )
@@ -187,7 +187,7 @@ def learn(spec: Learning, given: Prepared, run: Runner, tables: bool) -> Learnt:
     )
     features = join_features([fold.value.features for fold in folds]) | features
     for names, remedy in (
-        (syntax.TAGGED, "--taggers"),
+        (syntax.TAGGED, "--source-tagger and --target-tagger"),
         ([*syntax.PARSED, *syntax.PHRASES], "--source-grammar and --target-grammar"),
     ):
         if lacking := [name for name in names if tables and name not in features]:

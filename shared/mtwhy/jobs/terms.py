@@ -30,10 +30,10 @@ class TermsInput:
 
 
 def prepare(spec: TermsSpec, store: Store) -> TermsInput:
-    files = [spec.source, spec.target] if spec.target else [spec.source]
+    files = [spec.source, spec.target or spec.source]
     texts = (
         read_parallel(spec.source, spec.target, store, *spec.languages.split("-"))
-        if spec.target
+        if spec.is_parallel
         else [segments_of(spec.source, store, "source")]
     )
     texts = [list(map(html.unescape, text)) for text in texts]  # Moses' tokeniser writes &apos; and &quot;
@@ -70,7 +70,7 @@ def pair_terms(
 def plan(spec: TermsSpec, given: TermsInput, run: Runner) -> Terms:
     sides = [[term_words(sentence) for sentence in side.tagged(run)] for side in given.sides]
     stored = [run.store.put(side, list[Sentence]) for side in sides]
-    if not spec.target:
+    if not spec.is_parallel:
         ranking = rank_terms.call(
             spec.source.file,
             sentences=stored[0],

@@ -147,7 +147,7 @@ def plan(spec: TrainSpec, given: TrainInput, run: Runner) -> TrainedSystem:
         "bitext": bitext,
         "links": links,
         "tuples": spec.units == "tuples",
-        "max_length": spec.max_length,
+        "max_length": spec.max_phrase_length,
     }
     [words], parts = run.together(
         "Extracting",

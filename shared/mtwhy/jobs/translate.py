@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from mtwhy.corpus.subdocuments import shards
-from mtwhy.errors import InputError
 from mtwhy.jobs import Job
 from mtwhy.jobs.reading import files_of, segments_of
 from mtwhy.jobs.score import about
@@ -77,18 +76,6 @@ def with_verbs(
     return dict(zip(batches, run.map("Finding verb phrases", calls), strict=True))
 
 
-def _tagger(spec: TranslateSpec, system: System) -> Tagger | None:
-    if not system.verbs:
-        return None
-    # A server admits a job by the models that its options name, before any file is read.
-    if not spec.source_tagger:
-        raise InputError(
-            f"{spec.system.file} has verb classes, which need tags. "
-            f"Add --source-tagger {system.verbs.tagger[:80]}."
-        )
-    return Tagger.find(spec.source_tagger)
-
-
 def prepare(spec: TranslateSpec, store: Store) -> TranslateInput:
     files, segments = files_of(spec.system, store), segments_of(spec.source, store, "source")
     if CONFIG in files and f"{SYSTEM_FORMAT.name}.json" not in files:
@@ -102,7 +89,8 @@ def prepare(spec: TranslateSpec, store: Store) -> TranslateInput:
     system = narrowed_to(system, sentences)
     system = replace(system, table=pruned(system.table, spec.prune_entropy, spec.prune_gaps))
     batches = store_batches(spec.source.file, segments, sentences, store)
-    return TranslateInput(store.put(system), batches, sum(map(len, sentences)), _tagger(spec, system))
+    tagger = Tagger.find(spec.source_tagger or system.verbs.tagger) if system.verbs else None
+    return TranslateInput(store.put(system), batches, sum(map(len, sentences)), tagger)
 
 
 @task(time_limit=3600)

@@ -81,7 +81,7 @@ def plan(spec: ParseSpec, given: ParseInput, run: Runner) -> Parses:
             f"the sentences from line {start + 1:,}",
             grammar=given.grammar,
             sentences=run.store.put(given.sentences[start : start + _SHARD_SENTENCES], list[list[str]]),
-            k=spec.best or 1,
+            k=spec.nbest_size or 1,
         )
         for start in range(0, len(given.sentences), _SHARD_SENTENCES)
     ]
@@ -89,7 +89,7 @@ def plan(spec: ParseSpec, given: ParseInput, run: Runner) -> Parses:
     best = "".join(f"{analyses[0].tree}\n" for analyses in found)
     ranked = (msgspec.json.encode({"parses": analyses}) + b"\n" for analyses in found)
     return Parses(
-        files={"trees.txt": b"".join(ranked) if spec.best else best.encode()},
+        files={"trees.txt": b"".join(ranked) if spec.nbest_size else best.encode()},
         sentences=len(found),
         pieced_lines=[
             line

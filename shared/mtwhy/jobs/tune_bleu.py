@@ -28,7 +28,7 @@ def _plan() -> MetricPlan:
 def bleu_statistics(links: Links, texts: Texts) -> Floats:
     """One row for each held-out pair. `links` are those of the training pairs."""
     bitext, options = texts.training, SystemOptions()
-    units = extract_units(AlignedText(bitext, links), False, options.max_length)
+    units = extract_units(AlignedText(bitext, links), False, options.max_phrase_length)
     words = estimate(bitext.target, bitext.target_forms, _ORDER)
     system = build_system(
         TrainingText(bitext, bitext.target, []), links, [units], words, options, Tags([], [])

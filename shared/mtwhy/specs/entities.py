@@ -24,7 +24,7 @@ class MaskSpec(Spec):
     recognise: Literal["people", "all", "none"] = "people"
     """Which recognised names to mask. They come back untranslated, which suits people better than places
     and organisations."""
-    tagger: ModelName | None = None
+    source_tagger: ModelName | None = None
     """The spaCy model that recognises names; by default, the language's usual one."""
 
     @field_validator("languages")
@@ -43,7 +43,7 @@ class MaskSpec(Spec):
     @property
     def recogniser(self) -> str | None:
         language = self.languages and self.languages.split("-")[0]
-        return None if self.recognise == "none" else tagger_name(self.tagger, language)
+        return None if self.recognise == "none" else tagger_name(self.source_tagger, language)
 
     def outside_models(self) -> set[str]:
         return {self.recogniser} if self.recogniser else set()

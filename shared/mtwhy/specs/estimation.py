@@ -1,6 +1,8 @@
 """The options of the `qe` jobs."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
+
+from pydantic import model_validator
 
 from mtwhy.specs.base import Flags, Folder, Input, Positional, Spec
 from mtwhy.specs.kinds import JobKind, Output
@@ -29,15 +31,27 @@ class Learning(Labelled, LanguageOptions):
     """More parallel text for the aligner and the language models: a source file and its translation."""
     higher_is_better: bool | None = None
     """Which way the labels run. By default that is judged from how they go with fluency."""
-    taggers: tuple[ModelName, ModelName] | None = None
-    """spaCy models for the source and the target, for the features that need tags."""
+    source_tagger: ModelName | None = None
+    """The spaCy model that tags the source, for the features that need tags."""
+    target_tagger: ModelName | None = None
+    """The same for the target. Give both or neither."""
     source_grammar: Folder | None = None
     """A folder from `mtwhy trees train`, for the features that need parses."""
     target_grammar: Folder | None = None
     """The same for the target language."""
 
+    @model_validator(mode="after")
+    def _both_taggers(self) -> Self:
+        if bool(self.source_tagger) != bool(self.target_tagger):
+            raise ValueError("The features compare tags. Give both --source-tagger and --target-tagger")
+        return self
+
+    @property
+    def taggers(self) -> list[str]:
+        return [model for model in (self.source_tagger, self.target_tagger) if model]
+
     def outside_models(self) -> set[str]:
-        return super().outside_models() | set(self.taggers or ())
+        return super().outside_models() | set(self.taggers)
 
 
 class QeTrainSpec(Learning):

@@ -22,7 +22,7 @@ class TermsSpec(Spec):
     """Find a text's terms, or a parallel text's terms and their translations."""
 
     source: Annotated[Input, Positional()]
-    """Text, a sentence or a paragraph to a line."""
+    """Text, a sentence or a paragraph to a line; or, with a pair of languages, a file of both sides."""
     target: Annotated[Input | None, Positional()] = None
     """Its translation, line by line."""
     languages: Annotated[str, Flags("-l")]
@@ -49,11 +49,13 @@ class TermsSpec(Spec):
 
     @model_validator(mode="after")
     def _a_language_for_each_file(self) -> Self:
-        if ("-" in self.languages) != bool(self.target):
-            raise ValueError("Give one file with one language (-l en), or two files with a pair (-l en-es)")
-        if not self.target and (self.target_tags or self.target_tagger):
-            raise ValueError("There is no target to tag. Give its file after the source's")
+        if not self.is_parallel and (self.target or self.target_tags or self.target_tagger):
+            raise ValueError("Give one text with one language (-l en), or two with a pair (-l en-es)")
         return self
+
+    @property
+    def is_parallel(self) -> bool:
+        return "-" in self.languages
 
     @property
     def taggers(self) -> list[str | None]:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mtwhy.specs.aligner import AlignerChoice
-from mtwhy.specs.base import Folder, Input, Positional, Spec
+from mtwhy.specs.base import Flags, Folder, Input, Positional, Spec
 from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.tagging import ModelName, tagger_name
 
@@ -20,7 +20,7 @@ class PruningOptions(Spec):
 class SystemOptions(PruningOptions):
     units: Literal["phrases", "tuples"] = "phrases"
     """Phrases with reordering, or a monotone 3-gram model of bilingual tuples."""
-    max_length: Annotated[int, Field(ge=1, le=10)] = 5
+    max_phrase_length: Annotated[int, Field(ge=1, le=10)] = 5
     """The most words on a side of a phrase."""
     order: Annotated[int, Field(ge=2, le=6)] = 5
     """Of the target language model."""
@@ -38,7 +38,7 @@ class SystemOptions(PruningOptions):
     """With --verb-classes, also translate verb phrases that training did not have."""
     optimiser: Literal["mert", "simplex"] = "mert"
     """How the weights are tuned."""
-    metric: Literal["bleu", "chrf", "ter", "mwer"] = "bleu"
+    metric: Annotated[Literal["bleu", "chrf", "ter", "mwer"], Flags("-m")] = "bleu"
     """What they are tuned for."""
     tuning_rounds: Annotated[int, Field(ge=0, le=30)] = 8
     """The most rounds of decoding the development text and tuning."""
@@ -90,7 +90,7 @@ class TranslateSpec(PruningOptions):
     nbest_size: Annotated[int, Field(ge=1, le=1000)] = 1
     """The derivations listed for each segment."""
     source_tagger: ModelName | None = None
-    """The spaCy model that tags the text, for a system trained with --verb-classes."""
+    """The spaCy model that tags the text, for --verb-classes; by default, the one used in training."""
 
     def outside_models(self) -> set[str]:
         return super().outside_models() | ({self.source_tagger} if self.source_tagger else set())

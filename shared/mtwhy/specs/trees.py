@@ -24,7 +24,7 @@ class ParseSpec(Spec):
     """A sentence to a line. By default, the words of --gold."""
     tokenized: bool = False
     """Only spaces part the text's words."""
-    best: Annotated[int | None, Flags("-k"), Field(ge=1, le=1000)] = None
+    nbest_size: Annotated[int | None, Flags("-k"), Field(ge=1, le=1000)] = None
     """Write this many best trees of each sentence, with log-probabilities, as JSON Lines."""
     gold: Input | None = None
     """The right trees, bracketed or in CoNLL-U, to score against."""
