@@ -1,5 +1,6 @@
 """Files that could be taken for something else are read rightly, or refused."""
 
+import io
 import subprocess
 import sys
 from pathlib import Path
@@ -8,9 +9,11 @@ import pytest
 
 import mtwhy
 from mtwhy.corpus.formats import read_columns
+from mtwhy.corpus.lines import stream_lines
 from mtwhy.corpus.sheets import read_numbers
 from mtwhy.jobs.qe_inputs import read_sample
 from mtwhy.jobs.reading import read_parallel
+from mtwhy.linguistics.conllu import read_conllu
 from mtwhy.runtime.store import Store
 from mtwhy.specs.estimation import Labelled
 
@@ -121,3 +124,10 @@ def test_a_column_of_formatted_numbers_is_refused_and_not_ignored(cell):
 def test_rows_above_what_may_be_a_header_are_not_dropped():
     with pytest.raises(mtwhy.InputError, match="line 3: this may be the header"):
         read_columns("pairs.tsv", b"file\tfichier\nedit\tmodifier\nsource\toriginal\nview\tvue\n")
+
+
+def test_cr_line_ends_do_not_hide_all_lines_but_the_first():
+    with pytest.raises(mtwhy.InputError, match="CR alone"):
+        list(stream_lines("table", io.BytesIO(b"a ||| b ||| 1\rc ||| d ||| 1\r")))
+    with pytest.raises(mtwhy.InputError, match="ten tab-separated"):
+        read_conllu("tags", "".join(f"{number}\tword" + "\t_" * 8 + "\r" for number in (1, 2)))

@@ -42,13 +42,17 @@ def read_segments(file: str, content: bytes) -> list[str]:
     text = read_text(file, content)
     if not text:
         raise InputError(f"{file} is empty. It needs one segment per line.")
-    if "\n" not in text and text.count("\r") > 1:
-        raise InputError(f"{file} ends its lines with CR alone. Save it with LF or CRLF line ends.")
+    _refuse_cr_alone(file, text)
     segments = text.removesuffix("\n").split("\n")
     if "\r" in text:
         segments = [segment.rstrip("\r").replace("\r", " ") for segment in segments]
     require_short(file, segments)
     return segments
+
+
+def _refuse_cr_alone(file: str, text: str) -> None:
+    if "\n" not in text and text.count("\r") > 1:
+        raise InputError(f"{file} ends its lines with CR alone. Save it with LF or CRLF line ends.")
 
 
 def require_short(file: str, segments: list[str]) -> None:
@@ -69,6 +73,8 @@ def stream_lines(file: str, raw: IO[bytes]) -> Iterator[str]:
     try:
         while line := text.readline(MAX_SEGMENT_CHARACTERS):
             number, size = number + 1, size + len(line)
+            if number == 1:
+                _refuse_cr_alone(file, line)
             if len(line) == MAX_SEGMENT_CHARACTERS or size > most:
                 raise InputError(
                     f"{file}, line {number:,}: too long a line, or far more text than a table packs to."

@@ -12,9 +12,10 @@ from mtwhy.corpus.subdocuments import Subdocuments
 from mtwhy.explanation.features.decoder import COSTS, DECODER
 from mtwhy.explanation.features.filtered import FilteredTable
 from mtwhy.explanation.features.model import MODEL
+from mtwhy.phrases.ngrams import span_keys
 from mtwhy.text.vocabulary import Vocabulary
 from mtwhy.translation.nbest_reading import Derivation
-from mtwhy.translation.table import Table, span_keys
+from mtwhy.translation.table import Table
 
 
 def measure_decoder(best: Sequence[Derivation], subdocuments: Subdocuments) -> Floats:

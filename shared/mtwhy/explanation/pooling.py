@@ -1,6 +1,6 @@
 """What is learnt from all the systems' texts together: one vocabulary, one aligner, the words' traits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from mtwhy.arrays import Ints
 from mtwhy.explanation.causes.traits import Traits, learn_traits
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.words import Words, WordSplitter
+
+_MOST_PAIRS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,16 @@ class Pool:
     traits: Traits
 
 
+def _lines_to_learn(source: Sequence[str], outputs: Sequence[Sequence[str]]) -> Iterator[Ints]:
+    """For each system. In a large job the systems take turns, so that every line is still seen."""
+    every, seen = min(1 + len(source) * len(outputs) // _MOST_PAIRS, len(outputs)), set[tuple[str, str]]()
+    for system, output in enumerate(outputs):
+        # A pair counts once however many systems agree on it, or their agreement would pass for evidence.
+        new = {(source[line], output[line]): line for line in range(system % every, len(source), every)}
+        yield np.array([line for pair, line in new.items() if pair not in seen], np.int64)
+        seen.update(new)
+
+
 def pool_texts(
     source: Sequence[str],
     outputs: Sequence[Sequence[str]],
@@ -54,18 +66,9 @@ def pool_texts(
     traits = learn_traits(
         source_words, output_words, sources.vocabulary.forms, targets.vocabulary.forms, language
     )
-    # A pair counts once however many systems agree on it, or their agreement would pass for evidence.
-    seen = {
-        pair: (system, line)
-        for system, output in enumerate(outputs)
-        for line, pair in enumerate(zip(source, output, strict=True))
-    }
-    systems, lines = np.array(list(seen.values())).T
     pairs = [
-        (
-            source_words.text.take(lines),
-            Ragged.join([w.text for w in output_words]).take(systems * len(source) + lines),
-        )
+        (source_words.text.take(lines), words.text.take(lines))
+        for words, lines in zip(output_words, _lines_to_learn(source, outputs), strict=True)
     ]
     if training:
         pairs.append((sources.split(training[0]).text, targets.split(training[1]).text))

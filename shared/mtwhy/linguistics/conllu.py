@@ -29,7 +29,7 @@ def _sentence(file: str, rows: list[tuple[int, list[str]]], as_written: bool) ->
     words, joined, joined_until = 0, None, 0
     for number, cells in rows:
         id = _ID.fullmatch(cells[0])
-        if not id or len(cells) < 10 or not cells[1]:
+        if not id or len(cells) < 10 or any(cells[10:]) or not cells[1]:
             raise InputError(f"{file}, line {number:,}: expected the ten tab-separated columns of CoNLL-U.")
         if id[2]:
             joined, joined_until = (
@@ -54,6 +54,8 @@ def _sentence(file: str, rows: list[tuple[int, list[str]]], as_written: bool) ->
                 surface[1], lemma or cells[1], tag, morphology, "SpaceAfter=No" not in surface[9], "", *syntax
             )
         )
+    if not tokens:
+        raise InputError(f"{file}, line {rows[0][0]:,}: this sentence has no words. Number them 1, 2, 3.")
     if any(token.head >= len(tokens) for token in tokens):
         raise InputError(f"{file}, line {rows[0][0]:,}: a head lies outside this sentence.")
     return tokens

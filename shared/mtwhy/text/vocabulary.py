@@ -24,6 +24,11 @@ class Vocabulary(dict[str, int]):
     def ids(self, forms: Iterable[str]) -> Ids:
         return np.fromiter(map(self.__getitem__, forms), np.int32)
 
-    def code(self, sentences: Sequence[Sequence[str]]) -> Ragged:
-        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
-        return Ragged(self.ids(chain.from_iterable(sentences)), offsets_of(lengths))
+    def code(self, sentences: Iterable[Sequence[str]]) -> Ragged:
+        lengths: list[int] = []
+
+        def measured(sentence: Sequence[str]) -> Sequence[str]:
+            lengths.append(len(sentence))
+            return sentence
+
+        return Ragged(self.ids(chain.from_iterable(map(measured, sentences))), offsets_of(lengths))

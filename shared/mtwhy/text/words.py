@@ -50,7 +50,7 @@ class WordSplitter:
 
     def split(self, segments: Sequence[str]) -> Words:
         # Trailing spaces would make the search quadratic, and hold no word.
-        pieces = self._pieces.code([_SPACED_WORD.findall(segment.rstrip()) for segment in segments])
+        pieces = self._pieces.code(_SPACED_WORD.findall(segment.rstrip()) for segment in segments)
         new = [self._shape(piece) for piece in self._pieces.forms[len(self._shapes) :]]
         self._shapes = np.concatenate([self._shapes, np.array(new, np.int32).reshape(-1, 3)])
         ids, word_lengths, piece_lengths = (column[pieces.ids] for column in self._shapes.T)

@@ -9,19 +9,8 @@ import numpy as np
 from mtwhy.alignment.geometry import Spans
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats32, Ids, Ints
+from mtwhy.phrases.ngrams import span_keys
 from mtwhy.text.ragged import Ragged, select_runs
-
-_BASE = 0x9E3779B97F4A7C15
-_INVERSE = pow(_BASE, -1, 2**64)
-
-
-def span_keys(ids: Ids, spans: Spans) -> Ints:
-    """A 64-bit hash of each span's words, however long it is."""
-    mixed = (ids.astype(np.uint64) + np.uint64(2)) * np.uint64(_BASE)
-    mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(_INVERSE)
-    powers, inverses = (np.cumprod(np.full(len(ids) + 1, base, np.uint64)) for base in (_BASE, _INVERSE))
-    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed * powers[:-1])])
-    return np.asarray((sums[spans.stops] - sums[spans.starts]) * inverses[spans.starts]).view(np.int64)
 
 
 def words_of(ids: Ids, spans: Spans) -> Ragged:

@@ -11,10 +11,11 @@ from mtwhy.arrays import Floats, Ids, Ints
 from mtwhy.lm.kneser_ney import estimate
 from mtwhy.lm.model import LanguageModel
 from mtwhy.phrases.extract import PhrasePairs, extract_phrases, extract_tuples
+from mtwhy.phrases.ngrams import span_keys
 from mtwhy.phrases.table import Entries, count_entries
 from mtwhy.text.ragged import Ragged
 from mtwhy.translation.search import DISCONTINUOUS, MONOTONE, SWAP
-from mtwhy.translation.table import Table, span_keys, words_of
+from mtwhy.translation.table import Table, words_of
 
 # No decoder setting reaches further down a source phrase's translations.
 KEPT_TRANSLATIONS = 40

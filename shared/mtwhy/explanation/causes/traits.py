@@ -13,6 +13,7 @@ import regex
 
 from mtwhy.arrays import Bools, Ids, Ints
 from mtwhy.explanation.causes.steps import COMMON_WORD, FUNCTION_WORD, NAME, RARE_WORD
+from mtwhy.explanation.counting import among, distinct
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.stems import stem_all
 from mtwhy.text.vocabulary import Vocabulary
@@ -73,18 +74,19 @@ def learn_traits(
     size = max(len(folded), 1)
 
     def places(text: Ragged, table: Ids) -> Ints:
-        return _distinct(text.rows * size + table[text.ids])
+        return distinct(text.rows * size + table[text.ids])
 
     in_source = places(source.text, source_keys)
-    in_outputs = [places(output.text, target_keys) for output in outputs]
-    pooled = np.concatenate(in_outputs)
-    anywhere = _distinct(pooled)
+    anywhere, copied = np.zeros(0, np.int64), np.zeros(size, np.int64)
+    for output in outputs:
+        in_output = places(output.text, target_keys)
+        anywhere = distinct(np.append(anywhere, in_output))
+        copied += np.bincount(in_output[among(in_output, in_source)] % size, minlength=size)
     source_counts, target_counts = (
         np.bincount(found % size, minlength=size) for found in (in_source, anywhere)
     )
-    copied = np.bincount(pooled[_among(pooled, in_source)] % size, minlength=size)
     copy_rate = copied / np.maximum(source_counts * len(outputs), 1)
-    unprompted = np.bincount(anywhere[~_among(anywhere, in_source)] % size, minlength=size)
+    unprompted = np.bincount(anywhere[~among(anywhere, in_source)] % size, minlength=size)
 
     letters = np.array([sum(map(_letter_value, key)) for key in folded], np.int64)
     number = np.array([key[:1].isdigit() for key in folded], bool)
@@ -144,12 +146,3 @@ def _names(source: Words, forms: list[str], keys: Ids, copy_rate: np.ndarray) ->
 
 def _characters(words: Words) -> Ints:
     return np.bincount(words.text.rows, words.ends - words.starts, len(words)).astype(np.int64)
-
-
-def _distinct(values: Ints) -> Ints:
-    ordered = np.sort(values)
-    return np.asarray(ordered[np.diff(ordered, prepend=-1) != 0])
-
-
-def _among(values: Ints, ordered: Ints) -> Bools:
-    return np.asarray(np.append(ordered, -1)[np.searchsorted(ordered, values)] == values)

@@ -14,7 +14,7 @@ from mtwhy.alignment.geometry import AlignedText
 from mtwhy.alignment.links import Links
 from mtwhy.alignment.model import AlignmentModel, Folded
 from mtwhy.arrays import Bools, Floats, Ints
-from mtwhy.explanation.features.counting import distinct, ratio
+from mtwhy.explanation.counting import distinct, ratio
 from mtwhy.explanation.features.filtered import FilteredTable
 from mtwhy.phrases.extract import PhrasePairs, extract_tuples
 from mtwhy.phrases.table import PhraseTable, build_table
@@ -29,7 +29,11 @@ Measured = TypeVar("Measured")
 class Evidence:
     """One system's aligned output, and ways to sum any measure of it by sub-document."""
 
-    def __init__(self, model: AlignmentModel, bitext: Bitext, links: Links, subdocuments: Ints) -> None:
+    def __init__(
+        self, model: AlignmentModel, bitext: Bitext, links: Links, subdocuments: Ints, source_counts: Ints
+    ) -> None:
+        """`source_counts` says how often each source form occurs in the whole test set."""
+        self.source_counts = source_counts
         self.model, self.bitext, self.subdocuments = model, bitext, subdocuments
         self.count = int(subdocuments.max(initial=-1)) + 1
         self.aligned = AlignedText(bitext, links)

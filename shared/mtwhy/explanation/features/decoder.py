@@ -1,8 +1,8 @@
 """Features of the decoder's costs for its best translations. A cost is a negative log score."""
 
 from mtwhy.arrays import Floats
+from mtwhy.explanation.counting import ratio
 from mtwhy.explanation.features.base import FeatureGroup
-from mtwhy.explanation.features.counting import ratio
 
 COSTS = (
     "inverse_phrase",

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mtwhy.alignment.geometry import Shapes
 from mtwhy.arrays import Bools, Floats, Ints
-from mtwhy.explanation.features.counting import ratio
+from mtwhy.explanation.counting import ratio
 
 
 @dataclass(frozen=True, eq=False)

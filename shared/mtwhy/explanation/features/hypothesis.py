@@ -3,8 +3,8 @@
 import numpy as np
 
 from mtwhy.arrays import Floats
+from mtwhy.explanation.counting import distinct, ratio
 from mtwhy.explanation.features.base import Evidence, FeatureGroup, tokens_where
-from mtwhy.explanation.features.counting import distinct, ratio
 
 HYPOTHESIS = FeatureGroup[Evidence]("hypothesis")
 

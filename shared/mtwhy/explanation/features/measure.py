@@ -20,6 +20,8 @@ FEATURES: list[Feature[Any]] = [*HYPOTHESIS, *MODEL, *SOURCE]
 ALL_FEATURES: list[Feature[Any]] = [*FEATURES, *POOLED]
 
 SURE_LINK = 0.5
+# A table is induced from at most this much source text, in sub-documents taken from all over the test set.
+_BLOCK_WORDS = 200_000
 
 
 def measure_system(
@@ -31,17 +33,27 @@ def measure_system(
     """
     if not len(bitext) == len(links) == len(subdocuments):
         raise ValueError("the text, links and sub-document numbers need one entry per segment")
-    kept = np.flatnonzero(subdocuments >= 0)
-    evidence = Evidence(model, bitext.take(kept), links.take(kept).above(SURE_LINK), subdocuments[kept])
-    model_features = [feature.measure(evidence.filtered) for feature in MODEL] if table is None else table.T
-    before, after = ([feature.measure(evidence) for feature in group] for group in (HYPOTHESIS, SOURCE))
-    return np.column_stack([*before, *model_features, *after])
+    kept, count = subdocuments >= 0, int(subdocuments.max(initial=0)) + 1
+    frequencies = np.bincount(bitext.source.ids[np.repeat(kept, bitext.source.lengths)])
+    blocks = min(1 + len(bitext.source.ids) // _BLOCK_WORDS, count)
+    measured = np.zeros((subdocuments.max(initial=-1) + 1, len(FEATURES)))
+    for block in range(blocks):
+        rows = np.flatnonzero(kept & (subdocuments % blocks == block))
+        sure = links.take(rows).above(SURE_LINK)
+        evidence = Evidence(model, bitext.take(rows), sure, subdocuments[rows] // blocks, frequencies)
+        own = (
+            [feature.measure(evidence.filtered) for feature in MODEL]
+            if table is None
+            else table[block::blocks].T
+        )
+        before, after = ([feature.measure(evidence) for feature in group] for group in (HYPOTHESIS, SOURCE))
+        measured[block::blocks] = np.column_stack([*before, *own, *after])
+    return measured
 
 
 def measure_pool(outputs: Sequence[Ragged], subdocuments: Ints) -> Floats:
     """Shape (systems, sub-documents, POOLED), from every system's output in the ids of one vocabulary."""
     if any(len(output) != len(subdocuments) for output in outputs):
         raise ValueError("each output needs one sub-document number per segment")
-    kept = np.flatnonzero(subdocuments >= 0)
-    pool = Pool([output.take(kept) for output in outputs], subdocuments[kept])
+    pool = Pool(outputs, subdocuments)
     return np.stack([feature.measure(pool) for feature in POOLED], axis=-1)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mtwhy.arrays import Floats
+from mtwhy.explanation.counting import ratio
 from mtwhy.explanation.features.base import FeatureGroup
-from mtwhy.explanation.features.counting import ratio
 from mtwhy.explanation.features.filtered import FilteredTable
 
 MODEL = FeatureGroup[FilteredTable]("model")

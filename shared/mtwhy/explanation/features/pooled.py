@@ -1,55 +1,80 @@
 """Features that set one system's translations against those of all the systems."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.arrays import Floats, Ints
+from mtwhy.alignment.geometry import Spans
+from mtwhy.arrays import Bools, Floats, Ints
+from mtwhy.explanation.counting import among, distinct, ratio
 from mtwhy.explanation.features.base import FeatureGroup
-from mtwhy.explanation.features.counting import distinct, ratio
-from mtwhy.phrases.ngrams import Ngrams
+from mtwhy.phrases.ngrams import span_keys
 from mtwhy.text.ragged import Ragged
+
+_BLOCK_TOKENS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
 class _Uses:
-    """One entry for each distinct n-gram of each output."""
+    """One entry for each distinct n-gram of each output in a block of segments."""
 
-    rows: Ints
-    systems: Ints
-    """How many systems use the n-gram in this segment."""
-    segments: Ints
-    """In how many segments any system uses it."""
+    cells: Ints
+    """The output's system and sub-document, as one number."""
+    sharers: Ints
+    """How many other systems use the n-gram in this segment."""
+    keys: Ints
+    """Its hash."""
+    segment_keys: Ints
+    """Each hash once for every segment in which any system uses it."""
 
 
 class Pool:
-    """Every system's output, in ids of one vocabulary. Row `system * segments + s` is one output."""
+    """Every system's output, in ids of one vocabulary. Its measures have shape (systems, sub-documents)."""
 
     def __init__(self, outputs: Sequence[Ragged], subdocuments: Ints) -> None:
+        self.outputs, self.subdocuments = outputs, subdocuments
         self.shape = len(outputs), int(subdocuments.max(initial=-1)) + 1
-        self._owners = (np.arange(len(outputs))[:, None] * self.shape[1] + subdocuments).ravel()
-        text = Ragged.join(outputs)
-        rows, ngrams = text.rows, Ngrams.of(text, 4)
-        self.words, self.pairs, self.phrases = (
-            self._uses(rows, ngrams.numbers[n - 1], len(subdocuments)) for n in (1, 2, 4)
-        )
 
-    def mean(self, values: Floats, uses: _Uses) -> Floats:
-        """Shape (systems, sub-documents)."""
-        owners, cells = self._owners[uses.rows], self.shape[0] * self.shape[1]
-        totals, counts = np.bincount(owners, values, cells), np.bincount(owners, minlength=cells)
-        return ratio(totals.astype(float), counts.astype(float)).reshape(self.shape)
+    def share_lacking(self, length: int) -> Floats:
+        """Of the other systems, for an output's n-grams."""
+        others = len(self.outputs) - 1
+        if others < 2:  # two systems disagree with each other equally
+            return np.zeros(self.shape)
+        return self._mean((uses.cells, 1 - uses.sharers / others) for uses in self._uses(length))
 
-    def _uses(self, rows: Ints, numbers: Ints, segments: int) -> _Uses:
-        system, segment = np.divmod(rows[numbers >= 0], segments)
-        keys = distinct((numbers[numbers >= 0] * segments + segment) * self.shape[0] + system)
-        # The keys are sorted, so the systems that share an n-gram in a segment form a run.
-        places, system = np.divmod(keys, self.shape[0])
-        ngram, segment = np.divmod(places, segments)
-        opens = np.diff(places, prepend=-1) != 0
-        runs = np.cumsum(opens) - 1
-        return _Uses(system * segments + segment, np.bincount(runs)[runs], np.bincount(ngram[opens])[ngram])
+    def share_lone(self, length: int) -> Floats:
+        """Of an output's n-grams: those that no system uses in another segment."""
+        blocks = [(uses.cells, uses.keys, uses.segment_keys) for uses in self._uses(length)]
+        keys = np.sort(np.concatenate([segment_keys for *_, segment_keys in blocks]))
+        repeated = distinct(keys[1:][keys[1:] == keys[:-1]])
+        return self._mean((cells, ~among(own, repeated)) for cells, own, _ in blocks)
+
+    def _mean(self, blocks: Iterable[tuple[Ints, Floats | Bools]]) -> Floats:
+        totals, counts = np.zeros((2, self.shape[0] * self.shape[1]))
+        for cells, values in blocks:
+            totals += np.bincount(cells, values, len(totals))
+            counts += np.bincount(cells, minlength=len(counts))
+        return ratio(totals, counts).reshape(self.shape)
+
+    def _uses(self, length: int) -> Iterator[_Uses]:
+        """Block by block, since all the outputs' n-grams at once would be most of a large job's memory."""
+        kept, tokens = np.flatnonzero(self.subdocuments >= 0), sum(len(own.ids) for own in self.outputs)
+        for segments in np.array_split(kept, 1 + tokens // _BLOCK_TOKENS):
+            text = Ragged.join([output.take(segments) for output in self.outputs])
+            rows = text.rows
+            starts = np.flatnonzero(np.arange(len(rows)) + length <= text.offsets[rows + 1])
+            keys = span_keys(text.ids, Spans(starts, starts + length)) & (2**63 - 1)
+            hashes, numbers = np.unique(keys, return_inverse=True)
+            system, segment = np.divmod(rows[starts], max(len(segments), 1))
+            used = distinct((numbers * len(segments) + segment) * self.shape[0] + system)
+            # Those are sorted, so the systems that share an n-gram in a segment form a run.
+            places, system = np.divmod(used, self.shape[0])
+            numbers, segment = np.divmod(places, max(len(segments), 1))
+            opens = np.diff(places, prepend=-1) != 0
+            runs = np.cumsum(opens) - 1
+            cells = system * self.shape[1] + self.subdocuments[segments[segment]]
+            yield _Uses(cells, np.bincount(runs)[runs] - 1, hashes[numbers], hashes[numbers[opens]])
 
 
 POOLED = FeatureGroup[Pool]("hypothesis")
@@ -60,13 +85,6 @@ _STANDING_ALONE = (
 )
 
 
-def _share_lacking(pool: Pool, uses: _Uses) -> Floats:
-    systems = pool.shape[0]
-    if systems < 3:  # two systems disagree with each other equally
-        return np.zeros(pool.shape)
-    return pool.mean((systems - uses.systems) / (systems - 1), uses)
-
-
 @POOLED.add(
     "wording that other systems do not use",
     "For each pair of adjacent output words, the share of the other systems that lack it in that segment. "
@@ -75,7 +93,7 @@ def _share_lacking(pool: Pool, uses: _Uses) -> Floats:
     fault=True,
 )
 def lone_wording(pool: Pool) -> Floats:
-    return _share_lacking(pool, pool.pairs)
+    return pool.share_lacking(2)
 
 
 @POOLED.add(
@@ -86,7 +104,7 @@ def lone_wording(pool: Pool) -> Floats:
     fault=True,
 )
 def lone_phrases(pool: Pool) -> Floats:
-    return _share_lacking(pool, pool.phrases)
+    return pool.share_lacking(4)
 
 
 @POOLED.add(
@@ -96,7 +114,7 @@ def lone_phrases(pool: Pool) -> Floats:
     "vocabulary than your translators'.",
 )
 def rare_output_words(pool: Pool) -> Floats:
-    return pool.mean((pool.words.segments == 1).astype(float), pool.words)
+    return pool.share_lone(1)
 
 
 @POOLED.add(
@@ -105,4 +123,4 @@ def rare_output_words(pool: Pool) -> Floats:
     "Read the output for fluency; more target-language text, such as back-translation, improves it.",
 )
 def unfamiliar_sequences(pool: Pool) -> Floats:
-    return pool.mean((pool.pairs.segments == 1).astype(float), pool.pairs)
+    return pool.share_lone(2)

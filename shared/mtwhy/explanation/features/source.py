@@ -25,8 +25,7 @@ def source_length(system: Evidence) -> Floats:
     "Add in-domain data or a glossary for the terms and names of the hardest texts.",
 )
 def rare_words(system: Evidence) -> Floats:
-    words = system.bitext.source.ids
-    return system.mean(np.bincount(words)[words] <= _RARE, system.source_rows)
+    return system.mean(system.source_counts[system.bitext.source.ids] <= _RARE, system.source_rows)
 
 
 @SOURCE.add(
