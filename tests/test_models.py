@@ -1,9 +1,12 @@
+import io
 import json
+import zipfile
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
+from mtwhy import archives
 from mtwhy.arrays import Floats
 from mtwhy.errors import InputError
 from mtwhy.models import ModelFormat
@@ -43,3 +46,13 @@ def test_missing_damaged_and_newer_files_are_refused_with_their_cause():
     ):
         with pytest.raises(InputError, match=message):
             FORMAT.load("toy/", changed)
+
+
+def test_a_model_may_be_larger_than_a_text_but_not_by_compression(monkeypatch):
+    monkeypatch.setattr(archives, "MAX_FILE_BYTES", 1000)
+    files, buffer = {"arrays": bytes(5000)}, io.BytesIO()
+    assert archives.unpack("model", archives.pack(files)) == files
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("arrays", files["arrays"])
+    with pytest.raises(InputError, match="the most allowed"):
+        archives.unpack("model", buffer.getvalue())

@@ -23,8 +23,9 @@ def pack(files: Mapping[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(folder: str, content: bytes, limit: int = MAX_FILE_BYTES) -> dict[str, bytes]:
+def unpack(folder: str, content: bytes, limit: int | None = None) -> dict[str, bytes]:
     """The files by name, in memory: no name in an archive ever becomes a path."""
+    limit = limit or max(MAX_FILE_BYTES, len(content))  # a large model is not compressed, and is no bomb
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limit:

@@ -9,7 +9,7 @@ from typing import Any
 from mtwhy.archives import pack
 from mtwhy.errors import InputError
 from mtwhy.results.base import JobResult
-from mtwhy.specs.base import MAX_FILE_BYTES, Folder, Input, Spec, Stream
+from mtwhy.specs.base import MAX_FILE_BYTES, MAX_FOLDER_BYTES, Folder, Input, Spec, Stream
 from mtwhy.specs.kinds import Shape
 
 PathLike = str | os.PathLike[str]
@@ -107,11 +107,11 @@ def _folder_content(folder: Model, title: str) -> tuple[str, bytes]:
     if not Path(folder).is_dir():
         return _read(os.fspath(folder))
     paths = [path for path in Path(folder).iterdir() if path.is_file() and not path.name.startswith(".")]
-    if sum(path.stat().st_size for path in paths) > MAX_FILE_BYTES:
+    if sum(path.stat().st_size for path in paths) > MAX_FOLDER_BYTES:
         raise InputError(
-            f"{folder} holds more than {MAX_FILE_BYTES // 2**20:,} MB. Name the model's own folder."
+            f"{folder} holds more than {MAX_FOLDER_BYTES // 2**20:,} MB. Name the model's own folder."
         )
-    return os.fspath(folder), pack({path.name: _read(str(path))[1] for path in paths})
+    return os.fspath(folder), pack({path.name: _read(str(path), MAX_FOLDER_BYTES)[1] for path in paths})
 
 
 def _several(texts: Any, title: str) -> list[tuple[str, str | None, Any]]:
@@ -169,13 +169,14 @@ def _content(text: Any, title: str) -> tuple[str, bytes]:
     return title, lines.encode(errors="surrogatepass")
 
 
-def _read(path: str) -> tuple[str, bytes]:
+def _read(path: str, limit: int = MAX_FILE_BYTES) -> tuple[str, bytes]:
     name = "stdin" if path == "-" else _printable(path)
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            content = b"" if size > limit else file.read(-1 if size else limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read {name[:300]}: {error.strerror}. Check the path.") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{name} is larger than {MAX_FILE_BYTES // 2**20:,} MB. Split it into parts.")
+    if max(size, len(content)) > limit:
+        raise InputError(f"{name} is larger than {limit // 2**20:,} MB. Split it into parts.")
     return name, content

@@ -2,6 +2,7 @@ import json
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 
 import mtwhy
 from mtwhy_services.cli.main import mtwhy as command
+from tests.service.cluster import wait_for
 
 ROOT = Path(__file__).parents[2]
 GOOD, POOR, REFERENCE, SOURCE = (
@@ -62,3 +64,29 @@ def test_the_commands_in_the_manual_run_and_print_what_it_quotes(page, tmp_path)
         printed += ran.stdout
     for quoted in re.findall(r"^> (.*)", text, re.MULTILINE):
         assert quoted in " ".join(printed.split())
+
+
+def test_ctrl_c_writes_nothing_and_the_same_command_resumes(tmp_path, empty_store):
+    output, results = tmp_path / "out", empty_store / "results"
+    words = [
+        Path(sys.executable).with_name("mtwhy"),
+        "tune",
+        SOURCE,
+        REFERENCE,
+        "--generations",
+        "2",
+        "-o",
+        output,
+    ]
+
+    def finished():
+        return {path: path.stat().st_mtime_ns for path in results.glob("[!.]*")}
+
+    # A shell ignores SIGINT in what it runs in the background.
+    with subprocess.Popen(words, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as first:
+        wait_for(lambda: len(finished()) > 3, "some members")
+        first.send_signal(signal.SIGINT)
+    before = finished()
+    assert (first.returncode, output.exists()) == (130, False)
+    subprocess.run(words, check=True)
+    assert (output / "settings.json").is_file() and before.items() < finished().items()

@@ -128,3 +128,9 @@ def test_tuning_finds_weights_about_as_good_as_the_true_ones(optimiser):
     candidates, metric = random_lists(0)[0], MeanScore("quality", True)
     found = optimiser(candidates, np.ones(4), metric, 0)
     assert candidates.quality(found, metric) > 0.97 * candidates.quality(np.array([1, -2, 0.5, 0]), metric)
+
+
+def test_more_text_than_a_system_can_hold_is_refused_before_training(monkeypatch):
+    monkeypatch.setattr("mtwhy.jobs.train._MOST_WORDS", 100)
+    with pytest.raises(mtwhy.InputError, match="120 words on a side"):
+        mtwhy.train(["a b c"] * 40, ["x"] * 40, dev=(["a"], ["x"]))

@@ -42,6 +42,7 @@ from mtwhy.translation.training import Extracted, extract_units
 
 _EXTRACTION_SHARD = 10_000
 _MOST_HELD_OUT = 1000
+_MOST_WORDS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,11 @@ def prepare(spec: TrainSpec, store: Store) -> TrainInput:
         step = max(20, len(source) // _MOST_HELD_OUT)
         dev_source, references = source[::step], target[::step]
         del source[::step], target[::step]
+    if (words := max(sum(line.count(" ") + 1 for line in side) for side in (source, target))) > _MOST_WORDS:
+        raise InputError(
+            f"{spec.source.file}: {words:,} words on a side, and training takes {_MOST_WORDS:,}, for which "
+            "it needs about 30 GB of memory. Give a sample of the pairs."
+        )
     text = prepare_text(source, target)
     if not len(text.bitext):
         raise InputError(

@@ -7,6 +7,8 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 MAX_FILE_BYTES = 2**30
+MAX_FOLDER_BYTES = 2**34
+"""Above the size of any model that mtwhy trains."""
 
 
 class Spec(BaseModel):

@@ -1,27 +1,27 @@
 """Snowball stems."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import Stemmer
+import snowballstemmer
 
-# Languages that Snowball serves under a neighbour's code.
-_SERVED_BY = {"nb": "no", "nn": "no", "hr": "sr", "bs": "sr", "ms": "id"}
+# Some languages are served by a neighbour's stemmer.
+_CODES = """
+    arabic:ar armenian:hy basque:eu catalan:ca czech:cs danish:da dutch:nl english:en esperanto:eo estonian:et
+    finnish:fi french:fr german:de greek:el hindi:hi hungarian:hu indonesian:id,ms irish:ga italian:it
+    lithuanian:lt nepali:ne norwegian:no,nb,nn persian:fa polish:pl portuguese:pt romanian:ro russian:ru
+    serbian:sr,hr,bs sesotho:st spanish:es swedish:sv tamil:ta turkish:tr yiddish:yi
+"""
+_STEMMERS = {code: entry.split(":")[0] for entry in _CODES.split() for code in entry.split(":")[1].split(",")}
 
 
 def has_stemmer(language: str | None) -> bool:
-    return _stemmer(language) is not None
+    return language in _STEMMERS
 
 
 def stem_all(forms: Sequence[str], language: str | None) -> list[str]:
     """The stem of each lower-case form, or the form itself if the language (an ISO code) has no stemmer."""
-    stemmer = _stemmer(language)
-    return list(stemmer.stemWords(forms) if stemmer else forms)
-
-
-def _stemmer(language: str | None) -> Any:
-    """A new one each time, as threads cannot share one. Callers pass distinct forms, so it has no cache."""
-    try:
-        return Stemmer.Stemmer(_SERVED_BY.get(language, language), 0) if language else None
-    except KeyError:
-        return None
+    if language not in _STEMMERS:
+        return list(forms)
+    stemmer = snowballstemmer.stemmer(_STEMMERS[language])  # a new one, as threads cannot share one
+    stemmer.maxCacheSize = 0  # callers pass distinct forms
+    return list(stemmer.stemWords(forms))
