@@ -54,5 +54,5 @@ def test_a_model_may_be_larger_than_a_text_but_not_by_compression(monkeypatch):
     assert archives.unpack("model", archives.pack(files)) == files
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("arrays", files["arrays"])
-    with pytest.raises(InputError, match="the most allowed"):
+    with pytest.raises(InputError, match="Unpack it"):
         archives.unpack("model", buffer.getvalue())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from mtwhy.errors import MtwhyError
 from mtwhy.inputs import Model, PathLike, Text, Texts, input_paths, resolve_inputs
-from mtwhy.outputs import Destinations, protect_inputs, take_destinations, write_outputs
+from mtwhy.outputs import Destinations, take_destinations, write_outputs
 from mtwhy.results.base import JobResult
 from mtwhy.specs.catalog import find_kind
 from mtwhy.specs.kinds import JobKind, Output
@@ -154,7 +154,7 @@ def save(result: JobResult, folder: PathLike) -> None:
     """Writes every file of a result into a folder."""
     from mtwhy.jobs import find_job
 
-    write_outputs({Output(""): Path(folder)}, find_job(result.job).files(result))
+    write_outputs(Destinations({Output(""): Path(folder)}), find_job(result.job).files(result))
 
 
 def notebook_html(result: JobResult) -> str:
@@ -171,9 +171,7 @@ def notebook_html(result: JobResult) -> str:
 
 def separate_outputs(kind: JobKind, options: dict[str, Any]) -> tuple[Destinations, dict[str, Any]]:
     """Where the files go, checked before any work is done, and the job's own options."""
-    destinations, options = take_destinations(kind, options)
-    protect_inputs(destinations, input_paths(kind.spec, options))
-    return destinations, options
+    return take_destinations(kind, options, input_paths(kind.spec, options))
 
 
 def _run_here(

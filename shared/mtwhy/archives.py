@@ -13,6 +13,10 @@ _UNIX = 3
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
+class OverfullError(InputError):
+    """An archive would unpack to more than the limit."""
+
+
 def pack(files: Mapping[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -29,8 +33,8 @@ def unpack(folder: str, content: bytes, limit: int | None = None) -> dict[str, b
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limit:
-                raise InputError(
-                    f"{folder} holds more than {limit // 2**20:,} MB, which is the most allowed."
+                raise OverfullError(
+                    f"{folder} holds more than {limit // 2**20:,} MB. Unpack it and name the folder."
                 )
             files = {}
             for member in archive.infolist():
@@ -41,8 +45,16 @@ def unpack(folder: str, content: bytes, limit: int | None = None) -> dict[str, b
                 if not member.filename.endswith("/"):
                     with archive.open(member) as file:
                         files[member.filename] = file.read(member.file_size)
-            return files
+            return _without_top_folder(files)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OverflowError):
         raise InputError(f"{folder} is neither a folder nor a zip archive of one. Name the folder.") from None
+
+
+def _without_top_folder(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Zipping a folder puts its name before each file's, and macOS adds a second folder of its own."""
+    own = [name for name in files if not name.startswith("__MACOSX/")]
+    if len({name.partition("/")[0] for name in own}) == 1 and all("/" in name for name in own):
+        return {name.partition("/")[2]: files[name] for name in own}
+    return files

@@ -6,6 +6,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -26,6 +27,8 @@ def write_whole(contents: Mapping[Path, bytes | Path], *, durable: bool = False)
                 raise IsADirectoryError(errno.EISDIR, f"{path.name} is a folder", str(path))
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("xb") as file:
+                with suppress(OSError):  # a file that was made private stays so
+                    shutil.copymode(path, draft)
                 with opened(contents[path]) as content:
                     shutil.copyfileobj(content, file, 2**22)
                 if durable:

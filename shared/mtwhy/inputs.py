@@ -1,10 +1,11 @@
 """What callers give for a file (a path, or a list of segments) becomes content in the store."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from mtwhy.archives import pack
 from mtwhy.errors import InputError
@@ -23,6 +24,8 @@ Model = PathLike | JobResult
 AddInput = Callable[[str, bytes | Path, str | None], Input]
 
 _JOB = "job:"
+_BLOCK_BYTES = 2**22
+_LONGEST_LABEL = 200
 
 
 def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) -> dict[str, Any]:
@@ -104,20 +107,27 @@ def _folder_content(folder: Model, title: str) -> tuple[str, bytes]:
         raise InputError(f"{folder} names a job on a server. Give that server too, or the model's folder.")
     if isinstance(folder, JobResult):
         return title, pack({name.rpartition("/")[2]: data for name, data in folder.files.items()})
-    if not Path(folder).is_dir():
-        return _read(os.fspath(folder))
-    paths = [path for path in Path(folder).iterdir() if path.is_file() and not path.name.startswith(".")]
-    if sum(path.stat().st_size for path in paths) > MAX_FOLDER_BYTES:
-        raise InputError(
-            f"{folder} holds more than {MAX_FOLDER_BYTES // 2**20:,} MB. Name the model's own folder."
-        )
-    return os.fspath(folder), pack({path.name: _read(str(path), MAX_FOLDER_BYTES)[1] for path in paths})
+    name, remedy = os.fspath(folder), "Name the model's own folder."
+    if not os.path.isdir(name):  # noqa: PTH112 (Path takes an empty name for the current folder)
+        return _read(name, MAX_FOLDER_BYTES, remedy)
+    try:
+        paths = [path for path in Path(name).iterdir() if path.is_file() and not path.name.startswith(".")]
+        size = sum(path.stat().st_size for path in paths)
+    except OSError as error:
+        raise _unreadable(name, error) from None
+    if size > MAX_FOLDER_BYTES:
+        raise InputError(f"{name} holds more than {MAX_FOLDER_BYTES // 2**20:,} MB. {remedy}")
+    files = {_printable(path.name): _read(str(path), MAX_FOLDER_BYTES, remedy)[1] for path in paths}
+    return _printable(name), pack(files)
 
 
 def _several(texts: Any, title: str) -> list[tuple[str, str | None, Any]]:
     """For each text: what to call it if it has no path, the name that the caller chose, and itself."""
     if isinstance(texts, Mapping):
-        return [(str(name), str(name), text) for name, text in texts.items()]
+        named = [(_printable(str(name)), text) for name, text in texts.items()]
+        if not all(0 < len(name) <= _LONGEST_LABEL for name, _ in named):
+            raise InputError(f"Give each {title} a name of 1 to {_LONGEST_LABEL} characters.")
+        return [(name, name, text) for name, text in named]
     if isinstance(texts, str | os.PathLike):
         return [(title, None, texts)]
     texts = list(texts)
@@ -148,9 +158,13 @@ def _added(add: AddInput, text: Any, title: str, label: str | None) -> Input:
 
 
 def _streamed(add: AddInput, text: Any, title: str, label: str | None) -> Input:
-    if isinstance(text, str | os.PathLike) and os.access(text, os.R_OK) and Path(text).is_file():
-        return add(_printable(os.fspath(text)), Path(text), label)
-    return add(*_content(text, title), label)
+    """A file is handed on by its path, unread. A pipe can be read only once, so it is held in memory."""
+    if not isinstance(text, str | os.PathLike):
+        return add(*_content(text, title), label)
+    path = os.fspath(text)
+    if os.access(path, os.R_OK) and Path(path).is_file():
+        return add(_printable(path), Path(path), label)
+    return add(*_read(path, MAX_FILE_BYTES, "Give the file's own path, which may be gzipped."), label)
 
 
 def _printable(path: str) -> str:
@@ -169,14 +183,26 @@ def _content(text: Any, title: str) -> tuple[str, bytes]:
     return title, lines.encode(errors="surrogatepass")
 
 
-def _read(path: str, limit: int = MAX_FILE_BYTES) -> tuple[str, bytes]:
+def _read(path: str, limit: int = MAX_FILE_BYTES, remedy: str = "Split it into parts.") -> tuple[str, bytes]:
     name = "stdin" if path == "-" else _printable(path)
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
             size = os.fstat(file.fileno()).st_size  # 0 for a pipe
-            content = b"" if size > limit else file.read(-1 if size else limit + 1)
+            content = b"" if size > limit else file.read() if size else _read_pipe(file, limit)
     except OSError as error:
-        raise InputError(f"Cannot read {name[:300]}: {error.strerror}. Check the path.") from None
+        raise _unreadable(name, error) from None
     if max(size, len(content)) > limit:
-        raise InputError(f"{name} is larger than {limit // 2**20:,} MB. Split it into parts.")
+        raise InputError(f"{name} is larger than {limit // 2**20:,} MB. {remedy}")
     return name, content
+
+
+def _read_pipe(pipe: IO[bytes], limit: int) -> bytes:
+    """To its end, or just past the limit. In blocks, since `read(limit)` would first allocate it all."""
+    content = io.BytesIO()
+    while content.tell() <= limit and (block := pipe.read(_BLOCK_BYTES)):
+        content.write(block)
+    return content.getvalue()
+
+
+def _unreadable(name: str, error: OSError) -> InputError:
+    return InputError(f"Cannot read {name[:300] or 'an empty path'}: {error.strerror}. Check the path.")

@@ -2,7 +2,8 @@
 
 import gzip
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,37 +11,38 @@ from mtwhy.errors import InputError, MtwhyError
 from mtwhy.files import write_whole
 from mtwhy.specs.kinds import JobKind, Output
 
-Destinations = dict[Output, Path]
+
+@dataclass(frozen=True)
+class Destinations:
+    paths: dict[Output, Path]
+    inputs: Sequence[Path] = ()
+    """The job's own files, which no output may replace."""
 
 
-def take_destinations(kind: JobKind, options: Mapping[str, Any]) -> tuple[Destinations, dict[str, Any]]:
+def take_destinations(
+    kind: JobKind, options: Mapping[str, Any], inputs: Sequence[Path] = ()
+) -> tuple[Destinations, dict[str, Any]]:
     """Splits the output paths from a job's other options, and refuses a bad one before any work is done."""
-    rest, destinations = dict(options), {}
+    rest, paths = dict(options), {}
     for output in kind.outputs:
         path = rest.pop(output.option, None)
         if path == "":
             raise InputError("The output's name is empty. Write . for the current folder.")
         if path is not None:
-            destinations[output] = Path(path)
+            paths[output] = Path(path)
             _require_writable(Path(path), output.is_folder)
             rest |= {output.switch: True} if output.switch else {}
-    files = [path for output, path in destinations.items() if not output.is_folder]
+    files = [path for output, path in paths.items() if not output.is_folder]
     for path in files:
-        if sum(path.resolve() == other.resolve() for other in destinations.values()) > 1:
+        if sum(path.resolve() == other.resolve() for other in paths.values()) > 1:
             raise InputError(f"Two outputs would both be written to {path}. Give each a path of its own.")
-    return destinations, rest
-
-
-def protect_inputs(destinations: Destinations, paths: Iterable[Path]) -> None:
-    for read in paths:
-        for written in destinations.values():
-            if read.is_file() and written.is_file() and read.samefile(written):
-                raise InputError(f"{written} is an input, and would be overwritten. Choose another output.")
+    _protect(inputs, files)
+    return Destinations(paths, inputs), rest
 
 
 def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], bytes]]) -> None:
     contents: dict[Path, bytes] = {}
-    for output, path in destinations.items():
+    for output, path in destinations.paths.items():
         if output.is_folder:
             own = {
                 name.removeprefix(output.member): files[name]
@@ -53,6 +55,7 @@ def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], b
         else:
             data = files[output.member]()
             contents[path] = gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data
+    _protect(destinations.inputs, contents)  # only now are the names in a folder known
     # A device or a pipe, such as /dev/stdout, is written to and never replaced.
     streams = {path: contents.pop(path) for path in list(contents) if _is_stream(path)}
     try:
@@ -60,8 +63,14 @@ def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], b
         for path, data in streams.items():
             path.write_bytes(data)
     except OSError as error:
-        places = ", ".join(map(str, destinations.values()))
+        places = ", ".join(map(str, destinations.paths.values()))
         raise MtwhyError(f"Cannot write to {places}: {error.strerror}. Choose another place.") from error
+
+
+def _protect(inputs: Sequence[Path], outputs: Iterable[Path]) -> None:
+    for written in filter(Path.is_file, outputs):
+        if any(read.is_file() and read.samefile(written) for read in inputs):
+            raise InputError(f"{written} is an input, and would be overwritten. Choose another output.")
 
 
 def _inside(folder: Path, name: str) -> Path:

@@ -23,9 +23,17 @@ def test_the_same_files_give_the_same_bytes_and_come_back():
     assert unpack("model", pack(FILES)) == FILES
 
 
+def test_a_zipped_folder_loses_its_own_name():
+    assert unpack("model", pack({"top/a": b"1", "top/b/c": b"2", "__MACOSX/top/._a": b""})) == {
+        "a": b"1",
+        "b/c": b"2",
+    }
+    assert list(unpack("model", pack({"one/a": b"", "two/a": b""}))) == ["one/a", "two/a"]
+
+
 def test_the_limit_applies_after_decompression():
     archive = zipped(zipfile.ZIP_DEFLATED, bytes(2**20 + 1))
-    assert list(unpack("model", archive)) == ["folder/file"]
+    assert list(unpack("model", archive)) == ["file"]
     with pytest.raises(InputError, match="model holds more than 1 MB"):
         unpack("model", archive, limit=2**20)
 

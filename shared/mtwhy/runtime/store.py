@@ -14,7 +14,6 @@ import msgspec
 from platformdirs import user_data_path
 
 from mtwhy.errors import InputError, MtwhyError
-from mtwhy.files import opened
 from mtwhy.runtime import codec
 from mtwhy.runtime.volumes import open_volume
 from mtwhy.specs.base import Input
@@ -42,26 +41,28 @@ class Store:
         self._lock = threading.Lock()
 
     def add_input(self, file: str, content: bytes | Path, label: str | None = None) -> Input:
-        with opened(content) as stream:
-            added = Input(file=file, sha256=_digest(stream), label=label)
+        added = Input(file=file, sha256=_digest(content), label=label)
         # Written even if it is there: that mends a damaged copy, and keeps it from eviction.
         self._write(self._use("inputs", added.sha256), content)
         return added
 
     def read_input(self, wanted: Input) -> bytes:
-        with self.open_input(wanted) as stream:
-            return stream.read()
+        with suppress(FileNotFoundError):
+            content = self.volume.read(self._use("inputs", wanted.sha256))
+            if _digest(content) == wanted.sha256:
+                return content
+        raise _absent(wanted)
 
     @contextmanager
     def open_input(self, wanted: Input) -> Iterator[IO[bytes]]:
-        absent = InputError(f"{wanted.file} is not in the store. Upload it first.")
+        """For an input that may be larger than memory."""
         try:
             stream = self.volume.open(self._use("inputs", wanted.sha256))
         except FileNotFoundError:
-            raise absent from None
+            raise _absent(wanted) from None
         with stream:
-            if _digest(stream) != wanted.sha256:
-                raise absent
+            if _stream_digest(stream) != wanted.sha256:
+                raise _absent(wanted)
             stream.seek(0)
             yield stream
 
@@ -129,7 +130,18 @@ class Store:
                 self._decoded_bytes -= self._decoded.popitem(last=False)[1][1]
 
 
-def _digest(stream: Any) -> str:
+def _absent(wanted: Input) -> InputError:
+    return InputError(f"{wanted.file} is not in the store. Upload it first.")
+
+
+def _digest(content: bytes | Path) -> str:
+    if isinstance(content, bytes):  # `file_digest` would copy them
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as stream:
+        return _stream_digest(stream)
+
+
+def _stream_digest(stream: Any) -> str:
     return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
