@@ -391,6 +391,6 @@ def test_a_job_can_name_the_model_that_another_trained(later_job, new_producer, 
     arrays = io.BytesIO()
     np.savez_compressed(arrays, zeros=np.zeros(1000))
     inflating = producer.upload("model.zip", pack({"model.npz": arrays.getvalue()})).json()
-    assert_refused(producer.submit("toy apply", model=inflating), 422, "the most allowed")
+    assert_refused(producer.submit("toy apply", model=inflating), 413, "MTWHY_MAX_UPLOAD, and MTWHY_MAX_JOB")
     with pytest.raises(mtwhy.InputError, match="names a job on a server"):
         mtwhy.run("toy apply", model=f"job:{trainer}")

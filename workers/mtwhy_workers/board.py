@@ -34,6 +34,15 @@ class Sighting:
     failure: str | None
 
 
+@dataclass(frozen=True)
+class JobNotes:
+    """What Redis knows of one unfinished job."""
+
+    running: bool
+    stages: list[Stage]
+    held: Outcome | None
+
+
 class Board:
     def __init__(self, settings: Settings, redis: Any = None) -> None:
         # Callers poll, so a quick error serves them better than the client's own retries.
@@ -176,16 +185,27 @@ class Board:
     def show_stages(self, job: str, stages: list[Stage]) -> None:
         self.redis.set(f"mtwhy:stages:{job}", _STAGES.dump_json(stages), ex=_KEPT_SECONDS)
 
-    def stages(self, job: str) -> list[Stage]:
-        return _STAGES.validate_json(self.redis.get(f"mtwhy:stages:{job}") or "[]")
-
     def hold_outcome(self, job: str, outcome: Outcome) -> None:
         """Keeps a failure that the store would not take, as when its disk is full."""
         self.redis.set(f"mtwhy:outcome:{job}", outcome.model_dump_json(), ex=_KEPT_SECONDS)
 
     def held_outcome(self, job: str) -> Outcome | None:
-        held = self.redis.get(f"mtwhy:outcome:{job}")
-        return Outcome.model_validate_json(held) if held else None
+        return self.job_notes([job])[0].held
+
+    def job_notes(self, jobs: Sequence[str]) -> list[JobNotes]:
+        if not jobs:
+            return []
+        pipeline = self.redis.pipeline()
+        for part in "lease", "stages", "outcome":
+            pipeline.mget([f"mtwhy:{part}:{job}" for job in jobs])
+        return [
+            JobNotes(
+                bool(lease),
+                _STAGES.validate_json(stages) if stages else [],
+                Outcome.model_validate_json(held) if held else None,
+            )
+            for lease, stages, held in zip(*pipeline.execute(), strict=True)
+        ]
 
     def _set_lease(self, name: str, token: str, nx: bool = False) -> bool:
         return bool(self.redis.set(f"mtwhy:lease:{name}", token, px=int(1000 * self.lease_seconds), nx=nx))

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ByteSize
 
-from mtwhy.archives import unpack
+from mtwhy.archives import OverfullError, unpack
 from mtwhy.errors import InputError
 from mtwhy.inputs import job_references, resolve_inputs
 from mtwhy.results.base import JobResult
@@ -25,11 +25,19 @@ from mtwhy_services.producer.settings import ProducerSettings
 
 class TooLargeError(InputError):
     @classmethod
-    def of(cls, what: str, limit: int, variable: str) -> "TooLargeError":
+    def file(cls, name: str, limit: int) -> "TooLargeError":
+        return cls._of(name, limit, "MTWHY_MAX_UPLOAD, and MTWHY_MAX_JOB to cover all of the job's files")
+
+    @classmethod
+    def job(cls, limit: int) -> "TooLargeError":
+        return cls._of("The job's input", limit, "MTWHY_MAX_JOB")
+
+    @classmethod
+    def _of(cls, what: str, limit: int, variables: str) -> "TooLargeError":
         size = ByteSize(limit).human_readable(decimal=True, separator=" ").replace(".0 ", " ")
         return cls(
             f"{what} is larger than the {size} that this server takes, counted after decompression. "
-            f"Send less, or have its operator raise {variable}."
+            f"Run the job locally, or have the server's operator raise {variables}."
         )
 
 
@@ -75,7 +83,7 @@ def checked_size(file: str, content: bytes, limit: int) -> int:
             size += len(block)
     size = max(size, len(content))
     if size > limit:
-        raise TooLargeError.of(file, limit, "MTWHY_MAX_UPLOAD")
+        raise TooLargeError.file(file, limit)
     return size
 
 
@@ -87,14 +95,17 @@ def _job_size(spec: Spec, store: Store, settings: ProducerSettings) -> int:
         for part in _members(given.file, content, settings.max_upload) if is_folder else [content]:
             total += checked_size(given.file, part, settings.max_upload)
             if total > settings.max_job:
-                raise TooLargeError.of("The job's input", settings.max_job, "MTWHY_MAX_JOB")
+                raise TooLargeError.job(settings.max_job)
     return total
 
 
 def _members(folder: str, content: bytes, limit: int) -> Iterator[bytes]:
     """A packed folder's files. A model keeps its arrays in an archive of their own, so that is opened too."""
-    for name, member in unpack(folder, content, limit).items():
-        yield from unpack(folder, member, limit).values() if name.endswith(".npz") else [member]
+    try:
+        for name, member in unpack(folder, content, limit).items():
+            yield from unpack(folder, member, limit).values() if name.endswith(".npz") else [member]
+    except OverfullError:
+        raise TooLargeError.file(folder, limit) from None
 
 
 def _trained(id: str, store: Store) -> JobResult:

@@ -104,27 +104,16 @@ class Jobs:
         return outcome
 
     def _unfinished(self, submissions: Sequence[Submission]) -> list[JobStatus]:
-        if not submissions:
-            return []
         try:
-            ids = [submission.id for submission in submissions]
-            # Few jobs have a held failure or stages, so one call finds those worth asking about.
-            held, staged = (
-                self.board.redis.mget([f"mtwhy:{part}:{id}" for id in ids]) for part in ("outcome", "stages")
-            )
-            rows = zip(submissions, self.board.leased(ids), held, staged, strict=True)
-            return [
-                _finished(submission, outcome)
-                if failed and (outcome := self.board.held_outcome(submission.id))
-                else _status(
-                    submission,
-                    "running" if leased else "queued",
-                    self.board.stages(submission.id) if begun else [],
-                )
-                for submission, leased, failed, begun in rows
-            ]
+            notes = self.board.job_notes([submission.id for submission in submissions])
         except RedisError:
             return [_status(submission, "queued", []) for submission in submissions]
+        return [
+            _finished(submission, noted.held)
+            if noted.held
+            else _status(submission, "running" if noted.running else "queued", noted.stages)
+            for submission, noted in zip(submissions, notes, strict=True)
+        ]
 
 
 class _Listing(Generic[T]):

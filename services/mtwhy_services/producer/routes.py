@@ -1,6 +1,7 @@
 """The routes for inputs, jobs and their files."""
 
 import asyncio
+import io
 from concurrent.futures import Executor
 from pathlib import PurePosixPath
 from typing import Annotated, Any
@@ -45,11 +46,9 @@ def job_routes(jobs: Jobs, checkers: Executor, settings: ProducerSettings) -> AP
         ] = None,
     ) -> Input:
         """Stores the body as a file. The answer stands for that file in a job's options."""
-        blocks = await _receive(request, file, settings.max_upload)
+        content = await _receive(request, file, settings.max_upload)
 
         def store() -> Input:
-            content = b"".join(blocks)
-            blocks.clear()
             checked_size(file, content, settings.max_upload)
             return Store().add_input(file, content, label)
 
@@ -102,15 +101,14 @@ def job_routes(jobs: Jobs, checkers: Executor, settings: ProducerSettings) -> AP
     return router
 
 
-async def _receive(request: Request, file: str, limit: int) -> list[bytes]:
+async def _receive(request: Request, file: str, limit: int) -> bytes:
     """The body, refused as soon as it is known to be too large."""
-    too_large = TooLargeError.of(file, limit, "MTWHY_MAX_UPLOAD")
+    too_large = TooLargeError.file(file, limit)
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    blocks, size = [], 0
+    body = io.BytesIO()  # whose `getvalue` makes no second copy
     async for block in request.stream():
-        blocks.append(block)
-        size += len(block)
-        if size > limit:
+        body.write(block)
+        if body.tell() > limit:
             raise too_large
-    return blocks
+    return body.getvalue()

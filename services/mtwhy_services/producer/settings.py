@@ -10,7 +10,7 @@ MAX_REQUEST_BYTES = 10**6
 
 class ProducerSettings(Settings):
     max_upload: ByteSize = ByteSize(200 * 10**6)
-    """The size of one file, before and after decompression."""
+    """The size of one file or packed model, before and after decompression."""
     max_job: ByteSize = ByteSize(500 * 10**6)
     """The size of all of a job's files, after decompression."""
     allowed_models: str = ""
