@@ -16,6 +16,7 @@ COMMANDS = [
     "tune source.txt reference.txt --schedule 1^1,H^1,4^1 --generations 1 --population 2 -o {out}/tune",
     "trees train {out}/tree.ptb -o {out}/grammar",
     "trees parse {out}/grammar --gold {out}/tree.ptb",
+    "trees distance {out}/tree.ptb {out}/tree.ptb",
     "qe train -s source.txt -t systems/t5-small.txt --post-edits reference.txt -o {out}/qe",
     "train source.txt reference.txt -o {out}/system",
 ]

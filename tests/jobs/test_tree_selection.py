@@ -36,3 +36,8 @@ def test_each_choice_has_its_reason():
     for limit, reason in ({"max_length": 4}, "too_long"), ({"budget": 10}, "budget"):
         stopped = mtwhy.trees_select(grammar, lines[:1], **limit)
         assert (stopped.chosen, stopped.reasons) == ([0], {reason: 1})
+
+
+def test_half_a_surrogate_pair_in_a_candidate_is_refused():
+    with pytest.raises(mtwhy.InputError, match="line 1: expected"):
+        mtwhy.trees_select(mtwhy.trees_train(TREES), [json.dumps([RIGHT, "(S (NN \ud800))"])])

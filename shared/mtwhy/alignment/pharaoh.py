@@ -60,9 +60,9 @@ def parse_links(
     links = Links(offsets, source.astype(np.int32), target.astype(np.int32), weights.astype(np.float32))
     links = links.take(numbers.astype(np.int64))
     pairs = links.rows
-    for at in np.flatnonzero(
-        (links.source >= source_lengths[pairs]) | (links.target >= target_lengths[pairs])
-    ):
+    outside = (links.source >= source_lengths[pairs]) | (links.target >= target_lengths[pairs])
+    if outside.any():
+        at = outside.argmax()
         raise InputError(
             f"{where(pairs[at])}: {links.source[at]}-{links.target[at]} lies outside a pair of "
             f"{source_lengths[pairs[at]]} and {target_lengths[pairs[at]]} tokens. "

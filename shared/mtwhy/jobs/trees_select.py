@@ -90,11 +90,7 @@ def plan(spec: SelectSpec, given: SelectInput, run: Runner) -> Selection:
         for number, (choice, listed) in enumerate(pairs, 1)
     ]
     return Selection(
-        files={
-            "chosen.jsonl": "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode(
-                errors="backslashreplace"
-            )
-        },
+        files={"chosen.jsonl": "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()},
         chosen=[choice.chosen for choice in choices],
         reasons=dict(Counter(choice.reason for choice in choices).most_common()),
         changed=sum(choice.chosen != ranking(listed)[0] for choice, listed in pairs if listed),

@@ -37,10 +37,8 @@ def learn_grammar(bracketed: list[str]) -> Grammar:
 
 
 def plan(spec: GrammarSpec, given: Treebank, run: Runner) -> TrainedGrammar:
-    [learnt] = run.map(
-        "Training the grammar", [learn_grammar.call("the treebank", bracketed=given.bracketed)]
-    )
-    grammar = learnt.value
+    call = learn_grammar.call("the treebank", bracketed=given.bracketed)
+    grammar = run.one("Training the grammar", call).value
     return TrainedGrammar(
         files=GRAMMAR_FORMAT.dump(grammar),
         trees=given.trees,

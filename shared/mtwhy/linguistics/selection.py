@@ -9,6 +9,7 @@ import numpy as np
 
 from mtwhy.errors import InputError
 from mtwhy.linguistics.distance import MAX_NODES, Forest, costs, distances
+from mtwhy.linguistics.treebank import ROOTS
 from mtwhy.linguistics.trees import Tree, read_trees
 from mtwhy.text.vocabulary import Vocabulary
 
@@ -50,6 +51,8 @@ def read_candidates(file: str, lines: Sequence[str]) -> list[list[Candidate]]:
             ]
             if not all(isinstance(c.tree, str) and np.isfinite(c.score) for c in found):
                 raise ValueError
+            for candidate in found:
+                candidate.tree.encode()  # JSON can bring half of a surrogate pair, which cannot be stored
         except (ValueError, TypeError, LookupError, RecursionError, OverflowError):
             raise InputError(
                 f"{file}, line {number:,}: expected "
@@ -93,4 +96,4 @@ def choose(candidates: Sequence[Candidate], parse: Tree, labels: Mapping[str, st
 def _unwrapped(tree: Tree) -> Tree:
     """Only some engines put a root over the sentence."""
     child = tree.children[0] if len(tree.children) == 1 else None
-    return child if tree.label in ("ROOT", "TOP") and isinstance(child, Tree) else tree
+    return child if tree.label in ROOTS and isinstance(child, Tree) else tree
