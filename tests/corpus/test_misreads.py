@@ -131,3 +131,52 @@ def test_cr_line_ends_do_not_hide_all_lines_but_the_first():
         list(stream_lines("table", io.BytesIO(b"a ||| b ||| 1\rc ||| d ||| 1\r")))
     with pytest.raises(mtwhy.InputError, match="ten tab-separated"):
         read_conllu("tags", "".join(f"{number}\tword" + "\t_" * 8 + "\r" for number in (1, 2)))
+
+
+def texts(name, text):
+    return {column.name: column.segments for column in read_columns(name, text.encode())}
+
+
+@pytest.mark.parametrize("last", ["f", '"f'])
+def test_a_stray_quote_does_not_swallow_the_rows_below(last):
+    with pytest.raises(mtwhy.InputError, match="line 3: a quoted cell is not closed"):
+        texts("a.csv", f'source,mt\na,b\nc,"d\ne,{last}\n')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source\tmt\na\rb\tc\nd\te\n",
+        "source,mt\r\na\rb,c\r\nd,e\r\n",
+        'source,mt\n"a\nb",c\nd,e\n',
+        'source,mt\r"a\nb",c\rd,e\r',
+    ],
+)
+def test_a_line_break_inside_a_cell_is_a_space(text):
+    assert texts("a.csv", text) == {"source": ["a b", "d"], "mt": ["c", "e"]}
+
+
+def test_a_wrong_separator_on_trial_does_not_refuse_a_sound_table():
+    table = 'source,mt\n"a;",b\n' + "some text,more text\n" * 10_000
+    assert len(texts("a.csv", table)["mt"]) == 10_001
+
+
+def test_a_segment_may_equal_the_name_of_a_lone_column():
+    assert texts("a.csv", "output\nInput\nOutput\n") == {"output": ["Input", "Output"]}
+
+
+def test_a_nested_key_does_not_overwrite_another():
+    line = '{"source": "Haus", "meta": {"source": "wiki", "domain": "news"}}'
+    assert texts("a.jsonl", line) == {"source": ["Haus"], "meta.source": ["wiki"], "domain": ["news"]}
+
+
+def test_one_reference_in_xml_does_not_overwrite_another():
+    references = "".join(f'\n<ref><seg id="1">{text}</seg></ref>' for text in ("house", "home"))
+    with pytest.raises(mtwhy.InputError, match="line 3: ref already has"):
+        texts("a.xml", f"<dataset><doc>{references}</doc></dataset>")
+
+
+def test_numbers_far_down_a_file_are_found_and_none_is_an_input_error():
+    assert read_numbers("a.tsv", "\n" * 300 + "1\n2\n", None) == {"1": [1, 2]}
+    with pytest.raises(mtwhy.InputError, match="no numbers"):
+        read_numbers("a.tsv", "```utf8\n```\n", None)

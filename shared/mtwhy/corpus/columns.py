@@ -16,6 +16,7 @@ _NAMES: dict[Role, tuple[str, ...]] = {
     "domain": ("domain", "genre"),
     "document": ("document", "doc", "docid", "doc_id", "document id", "document_id"),
 }
+MOST_COLUMNS = 300
 JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 KNOWN_NAMES = tuple(name for names in _NAMES.values() for name in names)
 
@@ -27,8 +28,7 @@ class Column:
     role: Role
     segments: list[str]
     keys: list[tuple[str, str]] | None = None
-    """Document and segment ids, where the format has them.
-    Files that list them in another order still match."""
+    """Document and segment ids, where the format has them, by which files in another order still match."""
     language: str | None = None
 
 
@@ -62,13 +62,9 @@ def choose(file: str, columns: Sequence[Column], roles: Sequence[Role], part: st
             filter(None, ([column for column in columns if column.role == role] for role in roles)), []
         )
     if not found:
-        wanted = (
-            f"nothing called '{part}'"
-            if part is not None
-            else f"no {roles[0].replace('_', '-')}"
-            if roles
-            else "several texts"
-        )
+        wanted = f"no {roles[0].replace('_', '-')}" if roles else "several texts"
+        if part is not None:
+            wanted = f"nothing called '{part}'"
         raise InputError(f"{file} has {wanted}. {_remedy(file, columns)}")
     return found
 

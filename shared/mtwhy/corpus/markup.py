@@ -5,13 +5,12 @@ from typing import Any
 
 from lxml import etree
 
-from mtwhy.corpus.columns import Column, Role, one_line
+from mtwhy.corpus.columns import MOST_COLUMNS, Column, Role, one_line
 from mtwhy.errors import InputError
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # Inline elements whose content is the original's markup, and not text.
 _CODES = {"bpt", "ept", "it", "ph", "ut"}
-_MOST_COLUMNS = 300
 
 _Cells = dict[tuple[str, Role, str | None], str]
 """One segment's texts, by name, role and language."""
@@ -35,7 +34,7 @@ def read_xml(file: str, content: bytes, source_language: str | None) -> list[Col
         )
     kind = etree.QName(root).localname
     readers = {
-        "dataset": lambda: _wmt(root),
+        "dataset": lambda: _wmt(file, root),
         "tmx": lambda: _tmx(root, source_language),
         "xliff": lambda: _xliff(root),
     }
@@ -45,7 +44,7 @@ def read_xml(file: str, content: bytes, source_language: str | None) -> list[Col
         )
     rows = list(readers[kind]())
     keys = list(dict.fromkeys(key for row in rows for key in row))
-    if not 0 < len(keys) <= _MOST_COLUMNS:
+    if not 0 < len(keys) <= MOST_COLUMNS:
         raise InputError(f"{file} has {'too many different texts' if keys else 'no translated segment'}.")
     return [Column(key[0], key[1], [row.get(key, "") for row in rows], language=key[2]) for key in keys]
 
@@ -65,7 +64,7 @@ def _text(element: Any) -> str:
     return one_line("".join(pieces(element)))
 
 
-def _wmt(root: Any) -> Iterator[_Cells]:
+def _wmt(file: str, root: Any) -> Iterator[_Cells]:
     """Where the file has references, a segment with none, as in a test suite, is left out."""
     referenced = root.find(".//ref") is not None
     for document in root.iter("doc"):
@@ -76,16 +75,20 @@ def _wmt(root: Any) -> Iterator[_Cells]:
                 "ref": (f"ref{part.get('translator', '')}", "reference"),
                 "hyp": (part.get("system", "hyp"), "system"),
             }
+            name, role = names[part.tag]
             for place, segment in enumerate(part.iter("seg")):
-                rows.setdefault(segment.get("id", place), {})[
-                    *names[part.tag], _language(part.get("lang"))
-                ] = _text(segment)
+                row, text = rows.setdefault(segment.get("id", place), {}), _text(segment)
+                if row.setdefault((name, role, _language(part.get("lang"))), text) != text:
+                    raise InputError(
+                        f"{file}, line {segment.sourceline:,}: {name} already has a segment with this id. "
+                        "Give each segment of a document its own id, and each translator or system a name."
+                    )
         for row in rows.values():
             if not referenced or any(text for (_, role, _), text in row.items() if role == "reference"):
                 row["document", "document", None] = document.get("id", "")
-                yield row | (
-                    {("domain", "domain", None): document.get("domain")} if document.get("domain") else {}
-                )
+                if domain := document.get("domain"):
+                    row["domain", "domain", None] = domain
+                yield row
 
 
 def _tmx(root: Any, source_language: str | None) -> Iterator[_Cells]:
@@ -96,15 +99,11 @@ def _tmx(root: Any, source_language: str | None) -> Iterator[_Cells]:
     for unit in root.iter("{*}tu"):
         row: _Cells = {}
         for variant in unit.iter("{*}tuv"):
-            code, segment = (
-                (variant.get(_XML_LANG) or variant.get("lang") or "").lower(),
-                variant.find("{*}seg"),
-            )
+            code = (variant.get(_XML_LANG) or variant.get("lang") or "").lower()
+            language, segment = _language(code), variant.find("{*}seg")
             if segment is not None:
-                row.setdefault(
-                    (code, "source" if _language(code) == source else "reference", _language(code)),
-                    _text(segment),
-                )
+                role: Role = "source" if language == source else "reference"
+                row.setdefault((code, role, language), _text(segment))
         yield row
 
 

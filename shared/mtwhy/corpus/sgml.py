@@ -27,10 +27,8 @@ def read_sgml(file: str, text: str) -> list[Column]:
     opened: re.Match[str] | None = None
     segment: dict[str, str] = {}
     for tag in _TAG.finditer(text):
-        name, attributes = (
-            tag[2].lower(),
-            {found[0].lower(): "".join(found[1:]) for found in _ATTRIBUTE.findall(tag[3])},
-        )
+        name = tag[2].lower()
+        attributes = {found[0].lower(): "".join(found[1:]) for found in _ATTRIBUTE.findall(tag[3])}
         if (opened is not None) != (name == "seg" and bool(tag[1])):
             raise _error(file, text, opened or tag, "a <seg> is not closed, or not opened")
         if opened:
@@ -39,17 +37,14 @@ def read_sgml(file: str, text: str) -> list[Column]:
             key = document.get("docid", ""), segment.get("id", str(len(own)))
             if key in own:
                 raise _error(file, text, opened, f"segment {key[1]} of {key[0]} comes twice")
-            own[key], genres[key], opened = (
-                one_line(unescape(text[opened.end() : tag.start()], _QUOTES)),
-                document.get("genre", ""),
-                None,
-            )
+            own[key] = one_line(unescape(text[opened.end() : tag.start()], _QUOTES))
+            genres[key], opened = document.get("genre", ""), None
         elif name == "seg":
             opened, segment = tag, attributes
+        elif name == "doc" and not tag[1]:
+            document = attributes
         elif not tag[1]:
-            role, whole, document = (
-                (role, whole, attributes) if name == "doc" else (_ROLES[name], attributes, {})
-            )
+            role, whole, document = _ROLES[name], attributes, {}
     if opened or not texts:
         raise InputError(f"{file} has no whole <seg> at its end. Give a complete file in NIST's SGML.")
     keys = list(genres)

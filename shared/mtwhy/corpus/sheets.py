@@ -3,20 +3,24 @@
 import json
 import math
 import re
+from collections import Counter
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
-from mtwhy.corpus.columns import JSON_ENDINGS, KNOWN_NAMES, Column, one_line, role_of
+from mtwhy.corpus.columns import JSON_ENDINGS, KNOWN_NAMES, MOST_COLUMNS, Column, one_line, role_of
 from mtwhy.corpus.tables import Table, find_table, looks_numeric, numeric_table
 from mtwhy.errors import InputError
 
 _ROW_NUMBERS = ("line", "id", "index", "segment")
-_MOST_COLUMNS = 300
 _NOT_A_TEXT = re.compile(
     r"(.*[ _.-])?(id|key|comments?|notes?|context|status|file|url|lang|language|locale|date|author)"
     r"|(seg|sent|uu)id|lp"
 )
 _SYSTEM_NAMES = ("system", "system_name", "system name", "system_id", "sysid", "engine", "model")
+
+_Path = tuple[str, ...]
+"""The keys that lead to a value in nested JSON."""
 
 
 def read_sheet(file: str, text: str, part: str | None) -> list[Column] | None:
@@ -31,11 +35,7 @@ def read_sheet(file: str, text: str, part: str | None) -> list[Column] | None:
         [one_line(row[at]) if at < len(row) else "" for _, row in table.rows]
         for at in range(len(table.titles))
     ]
-    return _columns(
-        {name: column for name, column in zip(table.titles, cells, strict=True) if name},
-        file,
-        len(list(filter(None, table.titles))),
-    )
+    return _columns(file, [(name, own) for name, own in zip(table.titles, cells, strict=True) if name])
 
 
 def read_numbers(file: str, text: str, part: str | None) -> dict[str, list[float]]:
@@ -88,43 +88,51 @@ def _mostly_numbers(cells: list[str]) -> bool:
 
 
 def read_json_lines(file: str, text: str) -> list[Column]:
-    """Each line is a string or an object. A list or an object inside it gives a column for each member."""
+    """Each line is a string or an object. A list or an object inside it gives a column for each member.
+
+    A member goes by its own key, or by all those that lead to it, as in `meta.source`, if another has that.
+    """
     if text.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):  # one list of all the segments, unless each line is a list
             text = "\n".join(map(json.dumps, json.loads(text)))
-    rows: list[dict[str, str]] = []
+    rows: list[dict[_Path, str]] = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
                 value = json.loads(line)
                 rows.append(_flat(value if isinstance(value, dict) else {"text": value}))
-                "".join([*rows[-1], *rows[-1].values()]).encode()
+                "".join(chain(*rows[-1], rows[-1].values())).encode()  # refuses half a surrogate pair
             except (ValueError, RecursionError) as error:
                 raise InputError(
                     f"{file}, line {number:,}: this is not a line of JSON text ({str(error)[:80]})."
                 ) from None
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    if not 0 < len(names) <= _MOST_COLUMNS:
+    paths = list(dict.fromkeys(chain.from_iterable(rows)))
+    if not 0 < len(paths) <= MOST_COLUMNS:
         raise InputError(
-            f"{file} has {len(names):,} different keys. Give one object with the same keys for each segment."
+            f"{file} has {len(paths):,} different keys. Give one object with the same keys for each segment."
         )
-    return _columns({name: [row.get(name, "") for row in rows] for name in names}, file, len(names))
+    uses = Counter(path[-1] for path in paths)
+    names = [path[-1] if uses[path[-1]] == 1 else ".".join(path) for path in paths]
+    texts = ([row.get(path, "") for row in rows] for path in paths)
+    return _columns(file, list(zip(names, texts, strict=True)))
 
 
-def _flat(entry: dict[str, Any]) -> dict[str, str]:
-    flat: dict[str, str] = {}
+def _flat(entry: dict[str, Any], within: _Path = ()) -> dict[_Path, str]:
+    flat: dict[_Path, str] = {}
     for name, value in entry.items():
         if isinstance(value, dict):
-            flat |= _flat(value)
+            flat |= _flat(value, (*within, name))
         elif isinstance(value, list):
-            flat |= _flat({f"{name.removesuffix('s')}{number}": item for number, item in enumerate(value, 1)})
+            members = {f"{name.removesuffix('s')}{number}": item for number, item in enumerate(value, 1)}
+            flat |= _flat(members, within)
         else:
-            flat[name] = "" if value is None else one_line(str(value))
+            flat[*within, name] = "" if value is None else one_line(str(value))
     return flat
 
 
-def _columns(texts: dict[str, list[str]], file: str, expected: int) -> list[Column]:
-    if len(texts) != expected:
+def _columns(file: str, named: list[tuple[str, list[str]]]) -> list[Column]:
+    texts = dict(named)
+    if len(texts) != len(named):
         raise InputError(f"{file} has two columns of one name. Give each its own.")
     roles = {name: role_of(name) for name in texts}
     for name, cells in texts.items():

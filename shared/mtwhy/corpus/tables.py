@@ -4,11 +4,16 @@ import csv
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from mtwhy.errors import InputError
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SEPARATORS = "\t,;| "
 _HEADER_WITHIN = 20
@@ -18,6 +23,7 @@ NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)[-−]")
 _FORMATTED = re.compile(r"[-+−(]?[$€£]? ?\d{1,3}([ '’,.\xa0\u202f]?\d{3})*([.,]\d+)?\s?[%$€£]?[-−)]?")
 _NEEDS_QUOTES = re.compile('["\t\n]')
+_LONE_CR = re.compile(r"\r(?![\r\n])")
 
 Row = tuple[int, list[str]]
 
@@ -59,10 +65,8 @@ class Table:
     def _number(self, row: int, cell: str) -> float:
         if cell.lower() in ("", "na", "n/a", "#n/a", "nan", "none", "null", "-"):
             return math.nan
+        signed = _NEGATIVE.sub(r"-\1\2", cell) if _NEGATIVE.fullmatch(cell) else cell  # as accounts write it
         try:
-            signed = (
-                _NEGATIVE.sub(r"-\1\2", cell) if _NEGATIVE.fullmatch(cell) else cell
-            )  # as accounts write it
             value = float(signed.replace(",", ".").replace("−", "-"))
         except ValueError:
             value = math.inf
@@ -83,7 +87,7 @@ def find_table(file: str, text: str, known_names: Sequence[str], least: int, sep
     found: list[tuple[int, int, int, str, int]] = []
     for separator in separators:
         widest = 0
-        for index, (_, cells) in enumerate(_rows(file, text, separator, _HEADER_WITHIN)):
+        for index, (_, cells) in enumerate(_first_rows(text, separator)):
             known = len({cell.lower() for cell in cells} & set(known_names))
             # One known word could be a segment's text, unless only a title stands above it.
             if known >= 2 or (known >= least and (index == 0 or len(cells) > 1 == widest)):
@@ -100,15 +104,18 @@ def find_table(file: str, text: str, known_names: Sequence[str], least: int, sep
             f"{file}, line {rows[index][0]:,}: this may be the header, but the lines above look like rows. "
             "Delete those, or name the columns in the first row."
         )
-    body = [row for row in rows[index + 1 :] if [cell.lower() for cell in row[1]] != header]
+    body = rows[index + 1 :]
+    if len(header) > 1:  # joined files repeat their header, but one word could be a segment
+        body = [row for row in body if [cell.lower() for cell in row[1]] != header]
     return _rectangular(Table(file, rows[index][1], body), range(len(header) + 1))
 
 
 def numeric_table(file: str, text: str) -> Table:
     """Its rows begin at the first with a number; the one before that, if there is any, is the header."""
-    filled = [line for line in text.split("\n", 200)[:200] if line.strip()]
+    filled = [line for line in text.lstrip().split("\n", 200)[:200] if line.strip()]
+    no_numbers = InputError(f"{file} has no numbers. It needs one row for each segment.")
     if not any(map(str.isdigit, text)):
-        raise InputError(f"{file} has no numbers. It needs one row for each segment.")
+        raise no_numbers
     # A lone comma between digits, on line after line, is a decimal comma.
     commas = not all(NUMBER.fullmatch(line.strip()) for line in filled[2:] or filled[-1:])
     commas |= bool(re.fullmatch(r"[^\W\d]\w*(,\w+)+", filled[0].strip()))  # a header of several names
@@ -121,7 +128,8 @@ def numeric_table(file: str, text: str) -> Table:
         ),
         "\t",
     )
-    rows = _rows(file, text, separator)
+    if not (rows := _rows(file, text, separator)):
+        raise no_numbers
     first = next((at for at, (_, cells) in enumerate(rows) if any(map(looks_numeric, cells))), 0)
     # Of two full rows above the numbers, the second gives units.
     above = [cells for _, cells in rows[max(first - 2, 0) : first]]
@@ -135,7 +143,7 @@ def read_table(file: str, text: str, known_names: Sequence[str], plain_columns: 
         return table
     width = len(plain_columns)
     for separator in _SEPARATORS:
-        if any(len(cells) == width for _, cells in _rows(file, text, separator, _HEADER_WITHIN)):
+        if any(len(cells) == width for _, cells in _first_rows(text, separator)):
             return _rectangular(Table(file, None, _rows(file, text, separator)), range(width - 1, width + 1))
     raise InputError(
         f"{file} needs the columns {', '.join(plain_columns)}, separated by tabs or commas. "
@@ -160,32 +168,70 @@ def _rectangular(table: Table, widths: range) -> Table:
     return table
 
 
-def _rows(file: str, text: str, separator: str, limit: int | None = None) -> list[Row]:
-    """Rows that hold something, without their trailing empty cells."""
+def _first_rows(text: str, separator: str) -> list[Row]:
+    """Those among which a header may stand. The separator is only on trial, so a fault just ends them."""
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows.extend(islice(_filled(text, _reader(text, separator)), _HEADER_WITHIN))
+    return rows
+
+
+def _rows(file: str, text: str, separator: str) -> list[Row]:
+    reader = _reader(text, separator)
+    try:
+        rows = list(_filled(text, reader))
+    except csv.Error as error:
+        raise InputError(f"{file}, line {reader.line_num:,}: {error}. Check its quotes.") from None
+    # A stray quote would take the rows below it for lines of one cell.
+    if '"' in text and any("\n" in "".join(cells) for _, cells in rows):
+        _require_paired_quotes(file, _reader(text, separator, strict=True))
+    return rows
+
+
+def _reader(text: str, separator: str, strict: bool = False) -> "Reader":
     # Scripts write text between tabs unquoted, where a sentence's opening quote would swallow later rows.
     bare = separator == "\t" and '"' in text and not _is_quoted_by_need(text)
-    reader = csv.reader(
+    if "\r" in text:
+        spaced, lone = _LONE_CR.subn(" ", text)
+        text = spaced if lone < text.count("\n") else text  # or else CR is what ends the lines
+    return csv.reader(
         io.StringIO(text, newline=""),
         delimiter=separator,
         skipinitialspace=True,
         quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
+        strict=strict,
     )
-    try:
-        numbered = ((reader.line_num, list(map(str.strip, row))) for row in reader)
-        rows = list(islice((row for row in numbered if any(row[1])), limit))
-    except csv.Error as error:
-        raise InputError(f"{file}, line {reader.line_num:,}: {error}. Check its quotes.") from None
-    for _, cells in rows:
-        while not cells[-1]:
-            cells.pop()
+
+
+def _filled(text: str, reader: "Reader") -> Iterator[Row]:
+    """Rows that hold something, without their trailing empty cells."""
     is_fenced = text.lstrip().startswith("```")  # copied from Markdown
-    return [row for row in rows if not (is_fenced and row[1][0].startswith("```") and len(row[1]) == 1)]
+    for row in reader:
+        cells = list(map(str.strip, row))
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and not (is_fenced and len(cells) == 1 and cells[0].startswith("```")):
+            yield reader.line_num, cells
+
+
+def _require_paired_quotes(file: str, strict: "Reader") -> None:
+    line = 1
+    try:
+        for _ in strict:
+            line = strict.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"{file}, line {line:,}: a quoted cell is not closed at its end. "
+            "Put quotes round the whole cell, and double those inside it."
+        ) from None
 
 
 def _is_quoted_by_need(text: str) -> bool:
-    """Whether a spreadsheet could have written these tab-separated quotes: each opens, closes or is doubled
-    in a quoted cell, and no cell swallows whole rows.
-    Quotes round plain cells count if the first has them."""
+    """Whether a spreadsheet could have written these tab-separated quotes.
+
+    Each must open, close or be doubled in a quoted cell, and no cell may swallow whole rows.
+    Quotes round plain cells count if the first cell has them.
+    """
     cells = _QUOTED_CELL.findall(text)
     if '"' in _QUOTED_CELL.sub("", text) or any("\t" in cell and "\n" in cell for cell in cells):
         return False
