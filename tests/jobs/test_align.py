@@ -111,6 +111,8 @@ def test_the_command_pipes_links_and_never_overwrites_an_input(tmp_path):
     assert {("'=1+1", "'=1+1"), ("a", "b")} <= {(row["source"], row["target"]) for row in rows}
     refused = CliRunner().invoke(command, ["align", *files, "-o", files[1]])
     assert (refused.exit_code, Path(files[1]).read_text()) == (2, "=1+1 b\n" * 3)
+    unwritten = CliRunner().invoke(command, ["align", *files, "--lexicon", "-"])
+    assert (unwritten.exit_code, "Only -o can be standard output" in unwritten.stderr) == (2, True)
     assert json.loads(CliRunner().invoke(command, ["align", *files, "--json"]).stdout)["link_count"] == 6
 
 

@@ -29,6 +29,8 @@ def job_command(kind: JobKind) -> click.Command:
                 "--fail-if-worse needs --baseline, and waits for the result, so leave out --detach."
             )
         paths = {output.option: values.pop(output.option) for output in kind.outputs}
+        if "-" in (paths[output.option] for output in kind.outputs[1:]):
+            raise InputError("Only -o can be standard output (-). Give the other outputs paths.")
         paths = {option: path for option, path in paths.items() if path not in (None, "-")}
         options = paths | given_options(kind.spec, values)
         if server:
