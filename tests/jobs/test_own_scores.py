@@ -73,3 +73,10 @@ def test_wmt_human_ratings(data, tmp_path, name, reference, table, column, syste
         assert system.scores[table].value == pytest.approx(mean(means[-1].values()))
     gap = mean(means[1][line] - means[0][line] for line in means[0].keys() & means[1].keys())
     assert result.systems[1].scores[table].difference.value == pytest.approx(gap)
+
+
+def test_a_files_name_does_not_repeat_a_column_of_the_segments(example, tmp_path):
+    (tmp_path / "output.tsv").write_text("t5-small\t1\t0.5\n")
+    mtwhy.explain(**example(5), metrics=["bleu"], scores=tmp_path / "output.tsv", output=tmp_path)
+    with (tmp_path / "segments.tsv").open(encoding="utf-8") as file:
+        assert next(csv.DictReader(file, dialect="excel-tab"))["output-scores"] == "0.5000"

@@ -16,6 +16,7 @@ from mtwhy.jobs.tagging import TagSource
 from mtwhy.jobs.test_sets import read_test_set
 from mtwhy.linguistics.glossary import find_phrases, read_glossary
 from mtwhy.metrics.mean import MeanScore
+from mtwhy.report.tables import SEGMENT_COLUMNS
 from mtwhy.runtime.runner import Runner
 from mtwhy.runtime.store import Store, Stored
 from mtwhy.runtime.tasks import Call
@@ -97,7 +98,7 @@ def _read_rated(spec: ExplainSpec, systems: list[str], segments: int, store: Sto
     text = text_of(spec.scores, store)
     values, unknown = read_scores(spec.scores.file, text, spec.scores_column, systems, segments)
     name = spec.scores.name
-    name += "-scores" if name.lower() in (*spec.metrics, "system", "line", "cause", "qe") else ""
+    name += "-scores" if name.lower() in (*spec.metrics, "qe", *SEGMENT_COLUMNS) else ""
     notes = (
         [f"{name} also has scores for {', '.join(unknown[:10])}, which were not given."] if unknown else []
     )

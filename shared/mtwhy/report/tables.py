@@ -5,6 +5,8 @@ from itertools import repeat
 
 from mtwhy.results.score import MetricInfo, Segments
 
+SEGMENT_COLUMNS = ("system", "line", "cause", "domain", "document", "source", "reference", "output")
+"""Those of `segments_table` whose names no metric may take."""
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -42,19 +44,8 @@ def segments_table(segments: Segments, metrics: Sequence[MetricInfo]) -> bytes:
     for name, outputs in segments.outputs.items():
         scores = [["" if x is None else f"{x:.4f}" for x in segments.scores[name][m.name]] for m in metrics]
         causes = [segments.causes.get(name) or repeat("") for _ in cause]
-        parts.append(
-            _lines(
-                zip(
-                    repeat(text_cells([name])[0]),
-                    lines,
-                    *scores,
-                    *causes,
-                    shared,
-                    text_cells(outputs),
-                    strict=False,
-                )
-            )
-        )
+        system = repeat(text_cells([name])[0])
+        parts.append(_lines(zip(system, lines, *scores, *causes, shared, text_cells(outputs), strict=False)))
     return b"".join(parts)
 
 
