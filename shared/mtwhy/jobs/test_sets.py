@@ -27,11 +27,8 @@ def read_test_set(spec: ScoreSpec, store: Store) -> TestSet:
 
     def named(files: Sequence[Input], *roles: Role) -> dict[str, list[str]]:
         found = [(file, column) for file in files for column in texts.chosen(file, *roles)]
-        return (
-            dict(zip(distinct_names(found), (column.segments for _, column in found), strict=True))
-            if found
-            else {}
-        )
+        names = distinct_names(found) if found else []
+        return {name: column.segments for name, (_, column) in zip(names, found, strict=True)}
 
     def unscored(file: Input, role: Role) -> list[Column]:
         """A text that is being scored cannot be its own reference."""
@@ -60,15 +57,12 @@ def read_test_set(spec: ScoreSpec, store: Store) -> TestSet:
                     "Give each system a column or a file of its own."
                 )
     outputs = named(spec.systems, "system")
-    references, count = (
-        references or elsewhere("reference") or elsewhere("post_edit"),
-        len(next(iter(outputs.values()))),
-    )
+    references = references or elsewhere("reference") or elsewhere("post_edit")
+    count = len(next(iter(outputs.values())))
     if count * len(outputs) > MAX_OUTPUT_SEGMENTS or len(outputs) > MAX_SYSTEMS:
         raise InputError(
             f"{len(outputs)} systems of {count:,} segments are more than one job may have ({MAX_SYSTEMS} "
-            f"systems, "
-            f"{MAX_OUTPUT_SEGMENTS:,} outputs). Give fewer systems, or a part of the test set."
+            f"systems, {MAX_OUTPUT_SEGMENTS:,} outputs). Give fewer systems, or a part of the test set."
         )
     for reference, segments in references.items():
         if not any(map(str.strip, segments)):
@@ -80,8 +74,7 @@ def read_test_set(spec: ScoreSpec, store: Store) -> TestSet:
         if len(domains) != count:
             raise InputError(
                 f"{spec.documents.file} has {len(domains):,} rows but {texts.first and texts.first[0]} has "
-                f"{count:,} lines. "
-                "It needs one row of domain and document for each segment, and no other."
+                f"{count:,} lines. It needs one row of domain and document for each segment, and no other."
             )
     domains = domains and [domain or "(no domain)" for domain in domains]
     return TestSet(

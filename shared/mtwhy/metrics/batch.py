@@ -41,9 +41,8 @@ class Texts:
             numbers = np.arange(len(whole) + 1)
             rows = np.arange(len(text))
             rows[whole] = len(text) + numbers[:-1]
-            text = Ragged.join([text, Ragged((len(pieces) + numbers[:-1]).astype(np.int32), numbers)]).take(
-                rows
-            )
+            unsplit = Ragged((len(pieces) + numbers[:-1]).astype(np.int32), numbers)
+            text = Ragged.join([text, unsplit]).take(rows)
             pieces += [tokeniser.split_line(self.lines[row]) for row in whole]
         ids = text.ids.astype(np.int64)
         if tokeniser.splits_references_twice:

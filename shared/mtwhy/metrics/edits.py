@@ -30,6 +30,9 @@ _MAX_CANDIDATES = 1000
 _ZERO, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 # The columns of `beam`: a row's first cell, the cell after its last, and its first block.
 _LOW, _HIGH, _BLOCK = 0, 1, 2
+# The rows of `path`, by position: how many output words the cheapest path has used when it reaches that
+# reference position; the first output word from there on that it does not match; the same for the reference.
+_USED, _ERROR, _MISS = 0, 1, 2
 
 
 def count_edits(text: Ragged, outputs: Ints, references: Ints, shifts: bool) -> Ints:
@@ -38,8 +41,7 @@ def count_edits(text: Ragged, outputs: Ints, references: Ints, shifts: bool) -> 
 
 
 def edited_words(text: Ragged, pairs: int) -> Bools:
-    """For each token of the first `pairs` rows, whether TER edits or shifts it to reach the rows that
-    follow."""
+    """Which tokens of the first `pairs` rows TER edits or shifts, to reach the rows that follow."""
     edited = np.ones(text.offsets[pairs], bool)
     _compare(text, np.arange(pairs), np.arange(pairs, 2 * pairs), True, edited)
     return edited
@@ -98,7 +100,7 @@ def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints,
             path, origins = np.empty((3, max(n, m) + 1), np.int64), np.arange(n)
             edits[pair] = _shift_greedily(words, reference, places, beam, rows, path, origins)
             for i in range(n if len(edited) else 0):
-                if origins[i] >= 0 and path[1, i] != i:
+                if origins[i] >= 0 and path[_ERROR, i] != i:
                     edited[start + origins[i]] = False
         else:
             only = len(rows) - 1
@@ -176,15 +178,10 @@ def _advance(rows: Bits, first: int, last: int, spare: int, words: Ints, places:
 
 @kernel
 def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> np.int64:
-    """Returns the distance, and fills `path`. Its rows give, for a position:
-
-    0. how many output words the cheapest path has used when it reaches that reference position;
-    1. the first output word from there on that it does not match;
-    2. the same for the reference.
-    """
+    """Returns the distance, and fills `path`."""
     i, j = len(words), len(reference)
     total = here = _distance(rows, i, j - 64 * beam[i, _BLOCK])
-    path[0, 0], path[1, i], path[2, j] = 0, i, j
+    path[_USED, 0], path[_ERROR, i], path[_MISS, j] = 0, i, j
     while i > 0 or j > 0:
         uses_word, uses_reference, cost = i > 0 and j == 0, j > 0, 1
         if i > 0 and j > 0:
@@ -196,12 +193,12 @@ def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> 
                 uses_word, uses_reference = True, False
         here -= cost
         if uses_reference:
-            path[0, j] = i
+            path[_USED, j] = i
             j -= 1
-            path[2, j] = j if cost else path[2, j + 1]
+            path[_MISS, j] = j if cost else path[_MISS, j + 1]
         if uses_word:
             i -= 1
-            path[1, i] = i if cost else path[1, i + 1]
+            path[_ERROR, i] = i if cost else path[_ERROR, i + 1]
     return total
 
 
@@ -231,7 +228,7 @@ def _shift_greedily(
         edits = shifts + _trace(words, reference, beam, rows, path)
         best_gain, best_length, best_start, best_target = np.int64(0), 0, 0, 0
         for start in range(n):
-            if words[start] == 0 or path[1, start] >= min(n, start + _MAX_SHIFT_WORDS):
+            if words[start] == 0 or path[_ERROR, start] >= min(n, start + _MAX_SHIFT_WORDS):
                 continue
             for j in range(max(0, start - _MAX_SHIFT_DISTANCE), min(m, start + _MAX_SHIFT_DISTANCE + 1)):
                 if words[start] != reference[j]:
@@ -241,11 +238,15 @@ def _shift_greedily(
                     if words[end - 1] != reference[j + length - 1]:
                         break
                     # Both phrases must hold an error, and the phrase must not be there already.
-                    if path[1, start] >= end or path[2, j] >= j + length or start < path[0, j + 1] <= end:
+                    if (
+                        path[_ERROR, start] >= end
+                        or path[_MISS, j] >= j + length
+                        or start < path[_USED, j + 1] <= end
+                    ):
                         continue
                     for k in range(j, j + length + 1):
-                        target = path[0, k]
-                        if k > j and target == path[0, k - 1]:
+                        target = path[_USED, k]
+                        if k > j and target == path[_USED, k - 1]:
                             continue
                         candidates += 1
                         if candidates >= _MAX_CANDIDATES:

@@ -19,6 +19,11 @@ ALPHA, BETA, GAMMA, DELTA = 0.85, 0.2, 0.6, 0.75
 STEM_WEIGHT = 0.6
 FUNCTION_WORD_FREQUENCY = 0.001
 
+# The columns of the statistics.
+_LENGTH, _REFERENCE_LENGTH, _MATCHES, _REFERENCE_MATCHES, _CHUNKS, _LINKS = range(6)
+# The rows of `scratch`: each output word's link, each reference word's, and where that word next occurs.
+_LINK, _BACK_LINK, _NEXT = range(3)
+
 _PLAIN_MARKS = {"‘": "'", "’": "'", "“": '"', "”": '"', "„": '"', "–": "-", "—": "-", "…": "..."}
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
 _TOKEN = regex.compile(
@@ -94,49 +99,47 @@ def _match_pairs(
         start, stop = offsets[outputs[pair]], offsets[outputs[pair] + 1]
         first, last = offsets[references[pair]], offsets[references[pair] + 1]
         n, m = stop - start, last - first
-        scratch[0, :n] = -1
-        scratch[1, :m] = -1
+        scratch[_LINK, :n] = -1
+        scratch[_BACK_LINK, :m] = -1
         _link_runs(words[start:stop], words[first:last], firsts, scratch)
         _link_runs(stems[start:stop], stems[first:last], firsts, scratch)
         for j in range(m):
-            pairs[pair, 1] += weights[words[first + j]]
+            pairs[pair, _REFERENCE_LENGTH] += weights[words[first + j]]
         chunks = links = 0
         for i in range(n):
-            word, j = words[start + i], scratch[0, i]
-            pairs[pair, 0] += weights[word]
+            word, j = words[start + i], scratch[_LINK, i]
+            pairs[pair, _LENGTH] += weights[word]
             if j >= 0:
                 credit = 1.0 if word == words[first + j] else STEM_WEIGHT
-                pairs[pair, 2] += credit * weights[word]
-                pairs[pair, 3] += credit * weights[words[first + j]]
-                chunks += i == 0 or j == 0 or scratch[0, i - 1] != j - 1
+                pairs[pair, _MATCHES] += credit * weights[word]
+                pairs[pair, _REFERENCE_MATCHES] += credit * weights[words[first + j]]
+                chunks += i == 0 or j == 0 or scratch[_LINK, i - 1] != j - 1
                 links += 1
         # A segment matched whole and in order is not fragmented at all.
-        pairs[pair, 4], pairs[pair, 5] = 0 if chunks == 1 and links == n == m else chunks, links
+        pairs[pair, _CHUNKS] = 0 if chunks == 1 and links == n == m else chunks
+        pairs[pair, _LINKS] = links
 
 
 @kernel
 def _link_runs(output: Ids, reference: Ids, firsts: Ints, scratch: Ints) -> None:
-    """Links as many equal free words as can be, longest runs first, which keeps the chunks few.
-
-    `scratch` holds each output word's link, each reference word's, and where that word next occurs.
-    """
+    """Links as many equal free words as can be, longest runs first, which keeps the chunks few."""
     n, m = len(output), len(reference)
     for j in range(m - 1, -1, -1):
-        if scratch[1, j] < 0:
-            scratch[2, j], firsts[reference[j]] = firsts[reference[j]], j
+        if scratch[_BACK_LINK, j] < 0:
+            scratch[_NEXT, j], firsts[reference[j]] = firsts[reference[j]], j
     wanted = min(n, m)
     while wanted > 0:
         longest_left = 0
         for i in range(n):
             best, best_cost = -1, 0
-            j = firsts[output[i]] if scratch[0, i] < 0 else -1
+            j = firsts[output[i]] if scratch[_LINK, i] < 0 else -1
             while j >= 0:
                 # Only the start of a run is measured, which bounds the work on repetitive text.
                 inside = i > 0 and j > 0 and output[i - 1] == reference[j - 1]
-                if not (inside and scratch[0, i - 1] < 0 and scratch[1, j - 1] < 0):
+                if not (inside and scratch[_LINK, i - 1] < 0 and scratch[_BACK_LINK, j - 1] < 0):
                     run, room = 0, min(n - i, m - j)
                     while run < room and output[i + run] == reference[j + run]:
-                        if scratch[0, i + run] >= 0 or scratch[1, j + run] >= 0:
+                        if scratch[_LINK, i + run] >= 0 or scratch[_BACK_LINK, j + run] >= 0:
                             break
                         run += 1
                     if run < wanted:
@@ -144,14 +147,14 @@ def _link_runs(output: Ids, reference: Ids, firsts: Ints, scratch: Ints) -> None
                     else:
                         # Of equal runs, one that extends a chunk is best, and then the nearest.
                         cost = abs(i - j)
-                        cost -= (n + m) * (i > 0 and j > 0 and scratch[0, i - 1] == j - 1)
-                        cost -= (n + m) * (run < room and scratch[0, i + run] == j + run)
+                        cost -= (n + m) * (i > 0 and j > 0 and scratch[_LINK, i - 1] == j - 1)
+                        cost -= (n + m) * (run < room and scratch[_LINK, i + run] == j + run)
                         if best < 0 or cost < best_cost:
                             best, best_cost = j, cost
-                j = scratch[2, j]
+                j = scratch[_NEXT, j]
             if best >= 0:
                 for k in range(wanted):
-                    scratch[0, i + k], scratch[1, best + k] = best + k, i + k
+                    scratch[_LINK, i + k], scratch[_BACK_LINK, best + k] = best + k, i + k
         wanted = longest_left
     for word in reference:
         firsts[word] = -1

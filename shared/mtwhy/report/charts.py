@@ -61,9 +61,8 @@ def scatter(points: Sequence[tuple[float, float, int | None]], x_title: str, y_t
     right, bottom = _PLOT_LEFT + _PLOT_SIDE, _PLOT_TOP + _PLOT_SIDE
 
     def place(x: float, y: float) -> tuple[float, float]:
-        return round(_PLOT_LEFT + _PLOT_SIDE * axis.share(x), 1), round(
-            bottom - _PLOT_SIDE * axis.share(y), 1
-        )
+        across, up = _PLOT_SIDE * axis.share(x), _PLOT_SIDE * axis.share(y)
+        return round(_PLOT_LEFT + across, 1), round(bottom - up, 1)
 
     shapes = []
     for tick in axis.ticks():

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats, Floats32, Ints
 from mtwhy.explanation.causes.edits import Edits
-from mtwhy.explanation.causes.evidence import lone_evidence
-from mtwhy.explanation.causes.examples import Pick, join_evidence, pick_examples
+from mtwhy.explanation.causes.evidence import Evidence, lone_evidence
+from mtwhy.explanation.causes.examples import Pick, pick_examples
 from mtwhy.explanation.causes.points import Table, split_gap
 from mtwhy.explanation.causes.steps import CAUSES
 from mtwhy.explanation.causes.tokens import output_tokens, source_tokens
@@ -17,7 +19,10 @@ from mtwhy.explanation.causes.traits import Traits
 from mtwhy.metrics.base import Scorer
 from mtwhy.metrics.resampling import Resampler
 from mtwhy.results.causes import Substitution
+from mtwhy.text.ragged import offsets_of
 from mtwhy.text.words import Words
+
+_Integer = TypeVar("_Integer", bound=np.signedinteger[Any])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +61,8 @@ def settle_by_size(gaps: Floats, higher_is_better: bool, shards: Sequence[Edits]
 
 
 def _by_segment(shards: Sequence[Edits], harm: Floats, shares: Floats, higher_is_better: bool) -> Account:
-    evidence = join_evidence([edits.evidence for edits in shards])
+    marks = _renumbered([edits.evidence.marks for edits in shards], shards)
+    evidence = Evidence(np.vstack([edits.evidence.plain for edits in shards]), marks)
     names = np.array([*(cause.name for cause in CAUSES), ""])
     main = np.where(np.abs(shares).max(axis=1) > 1e-12, np.abs(shares).argmax(axis=1), -1)
     return Account(
@@ -80,7 +86,12 @@ def all_sizes(shards: Sequence[Edits]) -> Floats32:
 
 
 def all_substitutions(shards: Sequence[Edits]) -> Ints:
-    starts = np.cumsum([0] + [len(edits.present) for edits in shards[:-1]])
-    return np.vstack(
-        [e.substitutions + np.array([start, 0, 0, 0, 0]) for e, start in zip(shards, starts, strict=True)]
-    )
+    return _renumbered([edits.substitutions for edits in shards], shards)
+
+
+def _renumbered(tables: Sequence[NDArray[_Integer]], shards: Sequence[Edits]) -> NDArray[_Integer]:
+    """Stacks tables whose rows begin with a segment of their shard, to number it in the whole test set."""
+    starts = offsets_of([len(edits.present) for edits in shards])[:-1]
+    joined = np.vstack(tables)
+    joined[:, 0] += np.repeat(starts, [len(table) for table in tables])
+    return joined

@@ -51,9 +51,8 @@ def label_pair(
     )
     swapped = np.array([one > two for one, two in zip(baseline.text, system.text, strict=True)])
     label_edits(before, after, tokens, offsets, swapped, traits.length_ratio)
-    return OutputPair(before, after, baseline.text, system.text, swapped), gather_evidence(
-        tokens, offsets, before, after
-    )
+    pair = OutputPair(before, after, baseline.text, system.text, swapped)
+    return pair, gather_evidence(tokens, offsets, before, after)
 
 
 def find_edits(
@@ -78,6 +77,5 @@ def find_edits(
         after[inner] = statistics.reshape(-1, *ends.shape[1:])
         before = np.where(opening[:, None, None], ends, np.roll(after, 1, axis=0))
         changes[metric] = ((after - before) * np.array([[1], [-1]])).astype(np.float32)
-    before_output, after_output = pair.baseline, pair.system
-    sizes = signed_sizes(before_output, after_output)
-    return Edits(present, changes, sizes, evidence, find_substitutions(before_output, after_output))
+    outputs = pair.baseline, pair.system
+    return Edits(present, changes, signed_sizes(*outputs), evidence, find_substitutions(*outputs))

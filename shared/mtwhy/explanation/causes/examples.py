@@ -1,6 +1,5 @@
 """The worst segments for each cause."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,30 +22,20 @@ class Pick:
     spans: list[list[Span]]
 
 
-def join_evidence(parts: Sequence[Evidence]) -> Evidence:
-    starts = np.cumsum([0] + [len(part.plain) for part in parts[:-1]])
-    marks = [
-        part.marks + np.array([start, 0, 0, 0, 0], np.int32)
-        for part, start in zip(parts, starts, strict=True)
-    ]
-    return Evidence(np.vstack([part.plain for part in parts]), np.vstack(marks))
-
-
 def pick_examples(evidence: Evidence, harm: Floats, points: Floats, sign: int = 1) -> dict[str, list[Pick]]:
     """Chooses by `harm`, the loss over all metrics, and orders by the first metric's `points` times `sign`.
 
     Both arrays have shape (segments, causes).
     """
     picks = {}
+    marked_segments, marked_causes, *_ = evidence.marks.T
     for number, cause in enumerate(CAUSES):
         # Text lost, added, copied or repeated is a fault even where the metrics overlook it.
         plain = evidence.plain[:, number] * ((harm[:, number] > 1e-9) | (number < REORDERED))
         candidates = np.flatnonzero(plain)
         worst = candidates[np.lexsort((-plain[candidates], -harm[candidates, number]))][:SHOWN]
         worst = worst[np.argsort(sign * points[worst, number], kind="stable")]
-        marks = evidence.marks[
-            (evidence.marks[:, 1] == number) & np.isin(evidence.marks[:, 0], worst)
-        ].tolist()
+        marks = evidence.marks[(marked_causes == number) & np.isin(marked_segments, worst)].tolist()
         spans: dict[int, list[list[Span]]] = {segment: [[], [], []] for segment in worst.tolist()}
         for segment, _, text, start, end in marks:
             spans[segment][text].append((start, end))

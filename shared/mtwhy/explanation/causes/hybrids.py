@@ -10,7 +10,7 @@ from mtwhy.explanation.causes.pairing import site_end
 from mtwhy.explanation.causes.steps import FORMATTING, NO_STEP, REORDERED, STEPS
 from mtwhy.explanation.causes.tokens import Output, Tokens
 from mtwhy.kernel import kernel
-from mtwhy.text.ragged import offsets_of
+from mtwhy.text.characters import code_points
 
 ALL_STEPS = (1 << STEPS) - 1
 _SPACE, _NEWLINE = 32, 10
@@ -45,8 +45,8 @@ class OutputPair:
 
     def hybrids(self, segments: Ints, applied: Ints) -> list[str]:
         """For each segment given, its baseline after the steps whose bits are set in `applied`."""
-        text = "".join([*self.baseline_text, *self.system_text])
-        lengths = np.fromiter(map(len, [*self.baseline_text, *self.system_text]), np.int64).reshape(2, -1)
+        text = code_points([*self.baseline_text, *self.system_text])
+        lengths = text.lengths.reshape(2, -1)
         counts = np.diff(self.baseline.offsets) + np.diff(self.system.offsets)
         # A pair is written once, from either side; a space may precede each token.
         written = np.empty((lengths.sum(0) + counts + 1)[segments].sum(), np.int32)
@@ -55,8 +55,8 @@ class OutputPair:
             self.baseline.offsets,
             self.system.tokens,
             self.system.offsets,
-            np.frombuffer(bytearray(text.encode("utf-32-le")), np.int32),
-            offsets_of(lengths.ravel()),
+            text.ids,
+            text.offsets,
             self.swapped,
             segments,
             applied,

@@ -19,9 +19,6 @@ def mark_tokens(source: Words, spans: Mapping[int, Spans]) -> Ragged:
     for step in sorted(spans):
         for segment, found in enumerate(spans[step]):
             for start, end, *_ in found:
-                marks[
-                    ends.searchsorted(segment << 32 | start, "right") : starts.searchsorted(
-                        segment << 32 | end
-                    )
-                ] = step
+                first = ends.searchsorted(segment << 32 | start, "right")
+                marks[first : starts.searchsorted(segment << 32 | end)] = step
     return Ragged(marks, source.text.offsets)

@@ -48,9 +48,8 @@ def recurring_substitutions(
     places: dict[tuple[str, str], list[int]] = defaultdict(list)
     rows = sites.tolist()
     for row, (segment, start, end, other_start, other_end) in enumerate(rows):
-        places[texts[0][segment][start:end].lower(), texts[1][segment][other_start:other_end].lower()].append(
-            row
-        )
+        before, after = texts[0][segment][start:end], texts[1][segment][other_start:other_end]
+        places[before.lower(), after.lower()].append(row)
     recurring = sorted(
         (pair for pair in places if len(places[pair]) > 2), key=lambda p: (-len(places[p]), sorted(p))
     )

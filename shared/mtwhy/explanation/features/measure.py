@@ -12,7 +12,7 @@ from mtwhy.arrays import Floats, Ints
 from mtwhy.explanation.features.base import Evidence, Feature
 from mtwhy.explanation.features.hypothesis import HYPOTHESIS
 from mtwhy.explanation.features.model import MODEL
-from mtwhy.explanation.features.pooled import POOLED, Pool
+from mtwhy.explanation.features.pooled import POOLED, AllOutputs
 from mtwhy.explanation.features.source import SOURCE
 from mtwhy.text.ragged import Ragged
 
@@ -20,7 +20,7 @@ FEATURES: list[Feature[Any]] = [*HYPOTHESIS, *MODEL, *SOURCE]
 ALL_FEATURES: list[Feature[Any]] = [*FEATURES, *POOLED]
 
 SURE_LINK = 0.5
-# A table is induced from at most this much source text, in sub-documents taken from all over the test set.
+# A table is induced from about this much source text at most, in sub-documents from all over the test set.
 _BLOCK_WORDS = 200_000
 
 
@@ -55,5 +55,5 @@ def measure_pool(outputs: Sequence[Ragged], subdocuments: Ints) -> Floats:
     """Shape (systems, sub-documents, POOLED), from every system's output in the ids of one vocabulary."""
     if any(len(output) != len(subdocuments) for output in outputs):
         raise ValueError("each output needs one sub-document number per segment")
-    pool = Pool(outputs, subdocuments)
+    pool = AllOutputs(outputs, subdocuments)
     return np.stack([feature.measure(pool) for feature in POOLED], axis=-1)

@@ -29,7 +29,7 @@ class _Uses:
     """Each hash once for every segment in which any system uses it."""
 
 
-class Pool:
+class AllOutputs:
     """Every system's output, in ids of one vocabulary. Its measures have shape (systems, sub-documents)."""
 
     def __init__(self, outputs: Sequence[Ragged], subdocuments: Ints) -> None:
@@ -77,7 +77,7 @@ class Pool:
             yield _Uses(cells, np.bincount(runs)[runs] - 1, hashes[numbers], hashes[numbers[opens]])
 
 
-POOLED = FeatureGroup[Pool]("hypothesis")
+POOLED = FeatureGroup[AllOutputs]("hypothesis")
 
 _STANDING_ALONE = (
     "Read the segments where the system stands alone: they hold its errors, or paraphrases that the metric "
@@ -92,7 +92,7 @@ _STANDING_ALONE = (
     _STANDING_ALONE,
     fault=True,
 )
-def lone_wording(pool: Pool) -> Floats:
+def lone_wording(pool: AllOutputs) -> Floats:
     return pool.share_lacking(2)
 
 
@@ -103,7 +103,7 @@ def lone_wording(pool: Pool) -> Floats:
     _STANDING_ALONE,
     fault=True,
 )
-def lone_phrases(pool: Pool) -> Floats:
+def lone_phrases(pool: AllOutputs) -> Floats:
     return pool.share_lacking(4)
 
 
@@ -113,7 +113,7 @@ def lone_phrases(pool: Pool) -> Floats:
     "Look for misspellings, invented words and words of another language; or for a richer or plainer "
     "vocabulary than your translators'.",
 )
-def rare_output_words(pool: Pool) -> Floats:
+def rare_output_words(pool: AllOutputs) -> Floats:
     return pool.share_lone(1)
 
 
@@ -122,5 +122,5 @@ def rare_output_words(pool: Pool) -> Floats:
     "The share of an output's distinct pairs of adjacent words that no system uses in any other segment.",
     "Read the output for fluency; more target-language text, such as back-translation, improves it.",
 )
-def unfamiliar_sequences(pool: Pool) -> Floats:
+def unfamiliar_sequences(pool: AllOutputs) -> Floats:
     return pool.share_lone(2)

@@ -61,9 +61,7 @@ def regress(
 ) -> Regression:
     """`features` stacks each system's `measure_system`, and `pooled` is from `measure_pool`.
 
-    `decoder` stacks each system's `DECODER` features.
-
-    `domains` has one entry per sub-document.
+    `decoder` stacks each system's `DECODER` features. `domains` has one entry per sub-document.
     """
     listed = [*(FEATURES if pooled is None else ALL_FEATURES), *([] if decoder is None else DECODER)]
     features = np.concatenate([part for part in (features, pooled, decoder) if part is not None], axis=-1)
