@@ -116,9 +116,51 @@ def test_pooled_features_match_sets_of_ngrams():
         assert found[system, subdocument] == pytest.approx(expected)
 
 
+@pytest.fixture
+def noisy():
+    """A source, three systems' outputs in one vocabulary, and sub-documents that interleave."""
+    random, sources, targets = np.random.default_rng(2), WordSplitter(), WordSplitter()
+    names = [a + b for a in "abcdeFGH" for b in "abcdefghijklmnop"] + ["“", ",", "7"]
+    sentences = [random.choice(names, length) for length in random.integers(12, size=90)]
+
+    def translated(words):
+        words = [word if random.random() < 0.8 else random.choice(names) for word in words]
+        return " ".join(words[::-1] if random.random() < 0.2 else words * random.choice([1, 1, 1, 2]))
+
+    source = sources.split(list(map(" ".join, sentences))).text
+    outputs = [targets.split(list(map(translated, sentences))).text for _ in range(3)]
+    text = Bitext(source, outputs[0], sources.vocabulary.forms, targets.vocabulary.forms)
+    return text, outputs, np.arange(90) % 8 - 1
+
+
+@pytest.mark.parametrize("size", [1, 400])
+def test_blocks_change_no_pooled_feature(noisy, monkeypatch, size):
+    _, outputs, subdocuments = noisy
+    whole = measure_pool(outputs, subdocuments)
+    monkeypatch.setattr("mtwhy.explanation.features.pooled._BLOCK_TOKENS", size)
+    assert whole.any(axis=(0, 1)).all()
+    assert measure_pool(outputs, subdocuments) == pytest.approx(whole)
+
+
+@pytest.mark.parametrize("size", [1, 200])
+def test_blocks_change_only_the_features_of_an_induced_table(noisy, monkeypatch, size):
+    text, _, subdocuments = noisy
+    model = train_aligner(text)
+    given = model, text, align(model, text, 0.1), subdocuments
+    induced = np.array([feature.info.group == "model" for feature in FEATURES])
+    table = np.random.default_rng(3).random((7, induced.sum()))
+    whole, with_table = measure_system(*given), measure_system(*given, table)
+    monkeypatch.setattr("mtwhy.explanation.features.measure._BLOCK_WORDS", size)
+    in_blocks = measure_system(*given)
+    assert in_blocks[:, ~induced] == pytest.approx(whole[:, ~induced])
+    assert in_blocks[:, induced] != pytest.approx(whole[:, induced])
+    assert measure_system(*given, table) == pytest.approx(with_table)
+
+
 def test_the_handbook_defines_every_feature_as_the_code_does():
     handbook = (Path(__file__).parents[2] / "docs" / "features.md").read_text("utf-8")
     for feature in ALL_FEATURES:
         [row] = [line for line in handbook.splitlines() if line.startswith(f"| `{feature.info.name}`")]
         assert feature.info.definition.replace("|", "\\|") in row
+        assert feature.info.advice in row
         assert ("†" in row) == feature.fault
