@@ -1,8 +1,8 @@
-"""What the training text tells without its labels: an aligner and language models,
-and their view of new text."""
+"""What the training text tells without its labels: an aligner and language models, applied to new text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,12 @@ from mtwhy.estimation.classes import CLASS_NAMES, Clustering, WordClasses
 from mtwhy.estimation.text import code, code_pairs, form_hashes
 from mtwhy.lm.kneser_ney import estimate
 from mtwhy.lm.model import UNKNOWN, LanguageModel
-from mtwhy.text.ragged import Ragged
+from mtwhy.text.ragged import Ragged, offsets_of
 
 _ORDER, _COARSE_ORDER = 4, 6
 _WEAKEST_LINK = 0.1
+LOWER, TITLE, UPPER, MIXED, NUMBER, SYMBOL = range(6)
+"""The shapes of words."""
 
 Features = dict[str, Floats]
 """Each is one value or several for every segment, under a name for the reader."""
@@ -61,6 +63,20 @@ class Side:
     link: Ints
     """The place in its sentence of the other side's likeliest token, or -1."""
     measures: Floats32
+    names: list[str]
+    """Of the columns of `measures`."""
+
+    @classmethod
+    def join(cls, sides: Sequence["Side"]) -> "Side":
+        offsets = offsets_of(np.concatenate([np.diff(side.offsets) for side in sides]))
+        arrays = (
+            np.concatenate([getattr(side, field.name) for side in sides]) for field in fields(cls)[1:-1]
+        )
+        word, ending, shape, kind, link, measures = arrays
+        return cls(offsets, word, ending, shape, kind, link, measures, sides[0].names)
+
+    def measured(self, *names: str) -> Floats32:
+        return self.measures[:, [self.names.index(name) for name in names]]
 
     @property
     def rows(self) -> Ints:
@@ -73,9 +89,23 @@ class Observed:
     target: Side
     segments: Features
 
+    @classmethod
+    def join(cls, parts: Sequence["Observed"]) -> "Observed":
+        return cls(
+            Side.join([part.source for part in parts]),
+            Side.join([part.target for part in parts]),
+            join_features([part.segments for part in parts]),
+        )
+
     def tokens_only(self) -> "Observed":
-        source, target = (replace(side, measures=side.measures[:, :0]) for side in (self.source, self.target))
+        source, target = (
+            replace(side, measures=side.measures[:, :0], names=[]) for side in (self.source, self.target)
+        )
         return Observed(source, target, {})
+
+
+def join_features(parts: Sequence[Features]) -> Features:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def learn_background(
@@ -111,52 +141,51 @@ def observe(background: Background, pairs: Bitext) -> Observed:
     texts = (pairs.source, pairs.source_forms), (pairs.target, pairs.target_forms)
     lower = [form_hashes([form.lower() for form in forms])[text.ids] + text.rows for text, forms in texts]
 
-    def side(number: int, partners: Ids, kinds: Ragged, fluency: list[Floats], more: list[Floats]) -> Side:
+    def side(number: int, partners: Ids, kinds: Ragged, fluency: Features, more: Features) -> Side:
         (text, forms), own = texts[number], ends[number]
         link, best = np.full(len(text.ids), -1), np.zeros(len(text.ids))
-        link[own[weakest_first]], best[own[weakest_first]] = (
-            partners[weakest_first],
-            links.posterior[weakest_first],
-        )
+        link[own[weakest_first]] = partners[weakest_first]
+        best[own[weakest_first]] = links.posterior[weakest_first]
         lengths, other_lengths = text.lengths[text.rows], texts[1 - number][0].lengths[text.rows]
         place = np.arange(len(text.ids)) - text.offsets[text.rows]
         _, distinct, repeats = np.unique(lower[number], return_inverse=True, return_counts=True)
-        shapes = [_shape(form) for form in forms]
-        measures = [
-            *fluency,
-            best,
-            np.bincount(own, links.posterior, len(link)),
-            np.where(link < 0, 0, (link + 0.5) / np.maximum(other_lengths, 1) - (place + 0.5) / lengths),
-            np.where((link < 0) | (np.roll(link, 1) < 0) | (place == 0), 1, link - np.roll(link, 1)),
-            np.isin(lower[number], lower[1 - number]),
-            repeats[distinct],
-            np.array([len(form) for form in forms], int)[text.ids],
-            np.array(shapes, int)[text.ids],
-            place,
-            lengths - place,
-            lengths / np.maximum(other_lengths, 1),
-            *more,
-        ]
+        shapes = np.array([_shape(form) for form in forms], np.int64)[text.ids]
+        shift = (link + 0.5) / np.maximum(other_lengths, 1) - (place + 0.5) / lengths
+        measures = {
+            **fluency,
+            "best link": best,
+            "all links": np.bincount(own, links.posterior, len(link)),
+            "displacement": np.where(link < 0, 0, shift),
+            "jump": np.where((link < 0) | (np.roll(link, 1) < 0) | (place == 0), 1, link - np.roll(link, 1)),
+            "copied": np.isin(lower[number], lower[1 - number]),
+            "repeats": repeats[distinct],
+            "letters": np.array([len(form) for form in forms], int)[text.ids],
+            "shape": shapes,
+            "place": place,
+            "words left": lengths - place,
+            "length ratio": lengths / np.maximum(other_lengths, 1),
+            **more,
+        }
         words, endings = (form_hashes(found)[text.ids] for found in (forms, [form[-2:] for form in forms]))
-        return Side(
-            text.offsets,
-            words,
-            endings,
-            np.array(shapes, np.int64)[text.ids],
-            kinds.ids,
-            link,
-            np.column_stack(measures).astype(np.float32),
-        )
+        values = np.column_stack(list(measures.values())).astype(np.float32)
+        return Side(text.offsets, words, endings, shapes, kinds.ids, link, values, list(measures))
 
-    source = _fluency(background.source, *texts[0])
+    source = _fluency(background.source, *texts[0])._asdict()
     edited, unedited = (_fluency(model, *texts[1]) for model in (background.edited, background.unedited))
-    backwards = _fluency(background.edited_backwards, _reversed(pairs.target), pairs.target_forms)[0][::-1]
-    target = [*edited, backwards, edited[0] - unedited[0], edited[1] - unedited[1], unedited[2]]
-    kinds, order = [], []
-    for models in background.fine, background.coarse:
+    backwards = _fluency(background.edited_backwards, _reversed(pairs.target), pairs.target_forms)
+    target = {
+        **edited._asdict(),
+        "backwards": backwards.fluency[::-1],
+        **edited.gains_over(unedited),
+        "unedited frequency": unedited.frequency,
+    }
+    kinds = []
+    order: Features = {}
+    for size, models in ("fine", background.fine), ("coarse", background.coarse):
         kinds.append(models.clustering.of(*texts[1]))
         edited, unedited = (_fluency(own, kinds[-1], CLASS_NAMES) for own in (models.edited, models.unedited))
-        order += [*edited[:2], edited[0] - unedited[0], edited[1] - unedited[1]]
+        found = {"fluency": edited.fluency, "following": edited.following, **edited.gains_over(unedited)}
+        order |= {f"{size} {name}": values for name, values in found.items()}
     shapes = AlignedText(pairs, links.above(0.5)).sentences
     sizes = [
         np.bincount(text.rows, np.array([len(form) for form in forms], float)[text.ids], len(text))
@@ -170,19 +199,30 @@ def observe(background: Background, pairs: Bitext) -> Observed:
         "displacement": shapes.distortion,
     }
     return Observed(
-        side(0, links.target, background.source_classes.of(*texts[0]), source, []),
+        side(0, links.target, background.source_classes.of(*texts[0]), source, {}),
         side(1, links.source, kinds[0], target, order),
         {name: own.astype(float) for name, own in segments.items()},
     )
 
 
-def _fluency(model: LanguageModel, text: Ragged, forms: list[str]) -> list[Floats]:
+class _Fluency(NamedTuple):
     """For each token: its log probability, that of what follows it, and that of the word alone."""
+
+    fluency: Floats
+    following: Floats
+    frequency: Floats
+
+    def gains_over(self, other: "_Fluency") -> Features:
+        return {"gain": self.fluency - other.fluency, "following gain": self.following - other.following}
+
+
+def _fluency(model: LanguageModel, text: Ragged, forms: list[str]) -> _Fluency:
     ids = model.ids(forms)
     words, ends = model.word_log_probabilities(text.recode(ids))
     following = np.roll(words, -1)
     following[text.offsets[1:][text.lengths > 0] - 1] = ends[text.lengths > 0]
-    return [words, following, (model.log10_probability[1 + ids] - (ids == UNKNOWN))[text.ids].astype(float)]
+    alone = model.log10_probability[1 + ids] - (ids == UNKNOWN)
+    return _Fluency(words, following, alone[text.ids].astype(float))
 
 
 def _reversed(text: Ragged) -> Ragged:
@@ -191,16 +231,12 @@ def _reversed(text: Ragged) -> Ragged:
 
 
 def _shape(form: str) -> int:
-    return (
-        0
-        if form.islower()
-        else 1
-        if form.istitle()
-        else 2
-        if form.isupper()
-        else 3
-        if any(map(str.isalpha, form))
-        else 4
-        if form[0].isdigit()
-        else 5
-    )
+    if form.islower():
+        return LOWER
+    if form.istitle():
+        return TITLE
+    if form.isupper():
+        return UPPER
+    if any(map(str.isalpha, form)):
+        return MIXED
+    return NUMBER if form[0].isdigit() else SYMBOL

@@ -15,6 +15,8 @@ _EPOCHS = 3
 _RATE = 0.06
 _WORD_PRIOR, _CLASS_PRIOR = 2.0, 5.0
 _COUNT, _SUM, _WEIGHT, _WRITTEN = range(4)
+CHANCE = 0
+"""The column of `recall` that the logistic model gives."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +117,11 @@ def recall(contexts: Contexts, memory: Memory, places: Ids) -> Floats32:
         *np.log((written[chosen] + 1) / (counts[chosen] + 1)),
     ]
     return np.array(features, np.float32).T
+
+
+def mean_columns(contexts: Contexts, *names: str) -> list[int]:
+    """Where `recall` puts the mean targets of these contexts of words."""
+    return [CHANCE + 1 + contexts.words.index(name) for name in names]
 
 
 @kernel

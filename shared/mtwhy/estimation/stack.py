@@ -1,21 +1,30 @@
 """The default model's features: those of each word, and from the words' predictions those of each segment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
 from mtwhy.arrays import Floats, Floats16, Floats32, Ints
-from mtwhy.estimation.background import Features, Observed, Side
+from mtwhy.estimation.background import SYMBOL, Features, Observed, Side
 from mtwhy.estimation.contexts import SOURCE, TARGET
 from mtwhy.estimation.learners import Ensemble, Network, Svr, Trees
-from mtwhy.estimation.memory import Memory, Numbered, number_contexts, recall, remember
-from mtwhy.text.ragged import offsets_of
+from mtwhy.estimation.memory import CHANCE, Memory, Numbered, mean_columns, number_contexts, recall, remember
 
 _MOST_WORDS = 300_000
 _TREE_WORDS = 70_000
 _NETWORK_WORDS = 30_000
 _SVR_ROWS = 5000
+_FLUENCY = "fluency", "following", "frequency", "backwards", "gain", "following gain", "unedited frequency"
+_CLASS_ORDER = [
+    f"{size} {name}"
+    for size in ("fine", "coarse")
+    for name in ("fluency", "following", "gain", "following gain")
+]
+_LINKS = "best link", "all links"
+_ODDITIES = "copied", "repeats", "letters", "shape"
+# What an output word is told of the source word that it links to.
+_OF_LINKED = [CHANCE, *mean_columns(SOURCE, "w0", "w-1 w0 w1", "w0 l0")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,25 +58,6 @@ class Described:
     segments: Features
 
 
-def join_observed(parts: Sequence[Observed]) -> Observed:
-    def joined(sides: Sequence[Side]) -> Side:
-        offsets = offsets_of(np.concatenate([np.diff(side.offsets) for side in sides]))
-        return Side(
-            offsets,
-            *(np.concatenate([getattr(side, field.name) for side in sides]) for field in fields(Side)[1:]),
-        )
-
-    return Observed(
-        joined([part.source for part in parts]),
-        joined([part.target for part in parts]),
-        join_features([part.segments for part in parts]),
-    )
-
-
-def join_features(parts: Sequence[Features]) -> Features:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
 def number_all(seen: Observed, edited: Observed) -> Numbers:
     return Numbers(
         number_contexts(TARGET, (seen.target, seen.source), (edited.target, edited.source)),
@@ -99,48 +89,40 @@ def learn_memories(numbers: Numbers, labels: Labels, without: int) -> Memories:
 def describe(seen: Observed, memories: Memories) -> Described:
     source, target, rows = seen.source, seen.target, seen.target.rows
     recalled = recall(TARGET, memories.target, memories.target.places(TARGET, target, source))
-    of_source = np.hstack(
-        [
-            recall(SOURCE, memories.source, memories.source.places(SOURCE, source, target)),
-            source.measures[:, :3],
-        ]
-    )
+    of_source = recall(SOURCE, memories.source, memories.source.places(SOURCE, source, target))
+    familiarity = source.measured("fluency", "frequency")
+
+    def means(side: Side, *columns: np.ndarray) -> Floats:
+        return _means(np.column_stack(columns), side.offsets)
+
     segments = seen.segments | {
         "what editors did to these phrases": _means(recalled, target.offsets),
-        "what editors did with these source phrases": _means(of_source[:, :-3], source.offsets),
-        "familiarity of the source": _means(source.measures[:, [0, 2]], source.offsets),
-        "source words without a link": _means(
-            np.column_stack([source.measures[:, 3:5], source.link < 0, source.measures[:, 7:11]]),
-            source.offsets,
+        "what editors did with these source phrases": _means(of_source, source.offsets),
+        "familiarity of the source": means(source, familiarity),
+        "source words without a link": means(
+            source, source.measured(*_LINKS), source.link < 0, source.measured(*_ODDITIES)
         ),
-        "fluency": _means(target.measures[:, :7], target.offsets),
-        "order of word classes": _means(target.measures[:, 18:], target.offsets),
-        "output words without a link": _means(
-            np.column_stack([target.measures[:, 7:9], target.link < 0]), target.offsets
-        ),
-        "copied, repeated and odd words": _means(
-            np.column_stack([target.measures[:, 11:15], target.measures[:, 12] > 1, target.shape == 5]),
-            target.offsets,
+        "fluency": means(target, target.measured(*_FLUENCY)),
+        "order of word classes": means(target, target.measured(*_CLASS_ORDER)),
+        "output words without a link": means(target, target.measured(*_LINKS), target.link < 0),
+        "copied, repeated and odd words": means(
+            target, target.measured(*_ODDITIES), target.measured("repeats") > 1, target.shape == SYMBOL
         ),
     }
-    linked = np.vstack([of_source, np.zeros(of_source.shape[1], np.float32)])[
-        np.where(target.link < 0, -1, source.offsets[rows] + target.link)
-    ]
-    telling = np.column_stack([recalled[:, 0], target.measures[:, [0, 4, 7]]])
-    around = [
-        _shifted(telling if abs(step) == 1 else telling[:, :1], rows, step) for step in (-3, -2, -1, 1, 2, 3)
-    ]
+    partners = np.where(target.link < 0, -1, source.offsets[rows] + target.link)
+    linked = np.pad(np.hstack([of_source[:, _OF_LINKED], familiarity]), ((0, 1), (0, 0)))[partners]
+    chance = recalled[:, [CHANCE]]
+    telling = np.hstack([chance, target.measured("fluency", "gain", "best link")])
+    around = [_shifted(telling if abs(step) == 1 else chance, rows, step) for step in (-3, -2, -1, 1, 2, 3)]
     whole = np.column_stack(
         [
-            _means(telling, target.offsets),
-            _means(of_source[:, :1], source.offsets),
+            means(target, telling),
+            means(source, of_source[:, CHANCE]),
             segments["crossing links"],
             segments["output length"],
         ]
     )
-    words = np.hstack(
-        [recalled, target.measures, linked[:, [0, 1, 4, 5, -3, -1]], *around, whole[rows]], dtype=np.float16
-    )
+    words = np.hstack([recalled, target.measures, linked, *around, whole[rows]], dtype=np.float16)
     return Described(np.nan_to_num(words, copy=False), target.offsets, segments)
 
 

@@ -10,11 +10,10 @@ from mtwhy.arrays import Floats, Ints
 from mtwhy.corpus.subdocuments import shards
 from mtwhy.errors import InputError
 from mtwhy.estimation import paper, syntax
-from mtwhy.estimation.background import Features, Observed, learn_background, observe
+from mtwhy.estimation.background import Features, Observed, join_features, learn_background, observe
 from mtwhy.estimation.classes import WordClasses, learn_classes
 from mtwhy.estimation.learners import Ensemble, Svr
 from mtwhy.estimation.model import Knowledge, Scale, matrix, paper_features
-from mtwhy.estimation.stack import join_features
 from mtwhy.estimation.text import code_pairs, fold_numbers, hter, looks_tokenised
 from mtwhy.jobs.qe_inputs import Sample, read_sample
 from mtwhy.jobs.reading import files_of, read_parallel
@@ -216,8 +215,8 @@ def _fluency(folds: list[Stored[Fold]]) -> Floats:
         lengths = np.diff(side.offsets)
         means.append(
             [
-                np.bincount(side.rows, side.measures[:, column], len(lengths)) / np.maximum(lengths, 1)
-                for column in (0, 7)
+                np.bincount(side.rows, column, len(lengths)) / np.maximum(lengths, 1)
+                for column in side.measured("fluency", "best link").T
             ]
         )
     both = np.hstack(means)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mtwhy.corpus.subdocuments import shards
+from mtwhy.estimation.background import join_features
 from mtwhy.estimation.model import ESTIMATOR_FORMAT, Estimator, Predicted, predict
-from mtwhy.estimation.stack import join_features
 from mtwhy.jobs import Job
 from mtwhy.jobs.qe_inputs import Sample, read_sample, require_features
 from mtwhy.jobs.reading import files_of

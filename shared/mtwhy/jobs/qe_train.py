@@ -5,7 +5,7 @@ import numpy as np
 from mtwhy.arrays import Floats, Ints
 from mtwhy.errors import InputError
 from mtwhy.estimation import stack
-from mtwhy.estimation.background import Observed
+from mtwhy.estimation.background import Observed, join_features
 from mtwhy.estimation.evaluation import best_threshold, evaluate, importance
 from mtwhy.estimation.learners import Ensemble
 from mtwhy.estimation.model import ESTIMATOR_FORMAT, Estimator, Intervals, Predicted, WordModel, matrix
@@ -28,8 +28,8 @@ def prepare(spec: QeTrainSpec, store: Store) -> Prepared:
 
 
 def _joined(folds: list[Fold]) -> tuple[Observed, Observed]:
-    seen = stack.join_observed([fold.observed.tokens_only() for fold in folds])
-    return seen, stack.join_observed([fold.edited for fold in folds])
+    seen = Observed.join([fold.observed.tokens_only() for fold in folds])
+    return seen, Observed.join([fold.edited for fold in folds])
 
 
 @task(time_limit=3600)
@@ -97,7 +97,7 @@ def _learn_words(
     )
     chances = held_out_predictions(fits, word_folds)
     learnt.features.update(
-        stack.join_features(
+        join_features(
             [stack.summarise(own.value, chances[word_folds == fold]) for fold, own in enumerate(described)]
         )
     )
