@@ -93,12 +93,29 @@ def test_labels_of_any_scale_and_own_features_need_no_post_edits():
         "features": ["confidence", *map(str, noise)],
     }
     result = mtwhy.qe_train(**texts, labels=labels, higher_is_better=True)
-    assert result.evaluation.importance["confidence"] > 0.1
+    assert result.evaluation.importance["your column confidence"] > 0.1
     assert result.evaluation.word_mcc is None
     found = mtwhy.qe_predict(result, **texts)
     assert found.scores[found.ranks.index(1)] == min(found.scores)
     with pytest.raises(mtwhy.InputError, match="confidence"):
         mtwhy.qe_predict(result, **TEST)
+
+
+@pytest.mark.parametrize(("model", "name"), [("stacked", "fluency"), ("svr", "baseline")])
+def test_an_own_column_may_have_the_name_of_a_built_in_feature(model, name):
+    labels = list(map(str, np.random.default_rng(0).random(200)))
+    texts = {"source": TRAIN["source"], "translation": TRAIN["translation"], "features": [name, *labels]}
+    result = mtwhy.qe_train(**texts, labels=labels, model=model)
+    assert {name, f"your column {name}"} <= set(result.features)
+    assert result.evaluation.pearson.value > 0.5
+    assert mtwhy.qe_evaluate(result, **texts, labels=labels).evaluation.pearson.value > 0.5
+
+
+def test_a_corpus_that_holds_the_post_edits_does_not_give_the_labels_away(trained):
+    memory = [source.upper() for source in TRAIN["source"]], TRAIN["post_edits"]
+    result = mtwhy.qe_train(**TRAIN, train=memory, languages="en-de")
+    assert result.evaluation == trained[0].evaluation
+    assert "200 of the pairs" in result.notes[0]
 
 
 def test_the_papers_system_says_what_it_left_out():
@@ -136,6 +153,7 @@ def test_ablation_covers_all_the_papers_features(spacy_models):
         ({"labels": ["1"] * 200}, "Every label is the same"),
         ({"labels": ["0.5"] * 199 + ["high"]}, "line 200"),
         ({name: lines[:9] for name, lines in TRAIN.items()}, "training needs 30"),
+        ({"source": ["a" + " " * gap + "b" for gap in range(200)]}, "training needs 30"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(changed, message):

@@ -28,8 +28,8 @@ def evaluate(
     from scipy.stats import rankdata
 
     predicted, size = found.badness, abs(scale.worst - scale.best)
-    resampler, errors = Resampler(np.arange(len(actual))), found.badness - actual
-    totals = resampler.totals(np.column_stack([np.abs(errors), errors**2, np.ones(len(actual))]))
+    resampler = Resampler(np.arange(len(actual)))
+    mae, rmse = size * mae_and_rmse(resampler, predicted - actual)
     worst_first = np.argsort(-predicted, kind="stable")
     edits = np.maximum(actual, 0) * np.maximum(found.lengths, 1)
     sent = np.arange(101) * len(actual) // 100
@@ -49,8 +49,8 @@ def evaluate(
         segments=len(actual),
         pearson=estimate(correlations(resampler, predicted, actual)),
         spearman=estimate(correlations(resampler, rankdata(predicted), rankdata(actual))),
-        mae=estimate(size * totals[:, 0] / totals[:, 2]),
-        rmse=estimate(size * np.sqrt(totals[:, 1] / totals[:, 2])),
+        mae=estimate(mae),
+        rmse=estimate(rmse),
         delta_avg=size * delta_avg(-actual[worst_first[::-1]]),
         coverage=100 * covered(intervals.around(predicted), actual),
         word_mcc=None
@@ -75,6 +75,14 @@ def evaluate(
             for row in worst_first[:_SHOWN].tolist()
         ],
     )
+
+
+def mae_and_rmse(resampler: Resampler, errors: Floats) -> Floats:
+    """A row for each, with a column for each of the resampler's samples."""
+    absolute, squared, count = resampler.totals(
+        np.column_stack([np.abs(errors), errors**2, np.ones(len(errors))])
+    ).T
+    return np.array([absolute / count, np.sqrt(squared / count)])
 
 
 def correlations(resampler: Resampler, one: Floats, two: Floats) -> Floats:
@@ -109,10 +117,8 @@ def best_threshold(chances: Floats, tags: Bools) -> float:
 def importance(learners: Ensemble, features: Features, names: list[str], actual: Floats) -> dict[str, float]:
     """The Pearson correlation lost when a feature is shuffled among the segments, largest first."""
     features, actual = {name: features[name][:_IMPORTANCE_ROWS] for name in names}, actual[:_IMPORTANCE_ROWS]
-    order, whole = (
-        np.random.default_rng(0).permutation(len(actual)),
-        _pearson(learners.predict(matrix(features, names)), actual),
-    )
+    order = np.random.default_rng(0).permutation(len(actual))
+    whole = _pearson(learners.predict(matrix(features, names)), actual)
     losses = {
         name: whole
         - _pearson(learners.predict(matrix(features | {name: features[name][order]}, names)), actual)

@@ -114,6 +114,11 @@ def paper_features(knowledge: Knowledge, pairs: Bitext, tags: Sequence[Sequence[
     return features | (syntax.tag_features(knowledge.tag_model, tags) if knowledge.tag_model else {})
 
 
+def own_features(columns: Features) -> Features:
+    """The user's columns, under names that no feature of mtwhy's has."""
+    return {f"your column {name}": values for name, values in columns.items()}
+
+
 def matrix(features: Features, names: Sequence[str]) -> Floats:
     return np.column_stack([features[name] for name in names])
 
@@ -122,7 +127,9 @@ def predict(model: Estimator, source: Sequence[str], outputs: Sequence[str], own
     background = model.knowledge.background
     pairs = code_pairs(source, outputs, background.tokenised)
     analysed, chances = syntax.analyse(model.analysers, pairs), np.zeros(0)
-    features = own | analysed.features | paper_features(model.knowledge, pairs, analysed.target_tags)
+    features = (
+        own_features(own) | analysed.features | paper_features(model.knowledge, pairs, analysed.target_tags)
+    )
     if model.words:
         described = stack.describe(observe(background, pairs), model.words.memories)
         chances = model.words.learners.predict(described.words)

@@ -71,7 +71,12 @@ def word_tags(outputs: Sequence[str], post_edits: Sequence[str], tokenised: bool
     return edited_words(text.recode(Vocabulary().ids(map(str.lower, forms))), len(outputs))
 
 
+def source_key(source: str) -> str:
+    """Equal for sources that differ only in case and spacing."""
+    return "".join(source.casefold().split())
+
+
 def fold_numbers(sources: Sequence[str], folds: int) -> Ints:
     """Equal sources share a fold, or a model would be tested on what it has seen."""
-    groups = Vocabulary().ids("".join(source.casefold().split()) for source in sources)
+    groups = Vocabulary().ids(map(source_key, sources))
     return np.asarray(np.random.default_rng(0).permutation(groups.max() + 1)[groups] % folds)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from mtwhy.arrays import Floats
+from mtwhy.estimation.evaluation import mae_and_rmse
 from mtwhy.estimation.paper import BASELINE
 from mtwhy.jobs import Job
-from mtwhy.jobs.qe_learning import Prepared, Rows, cross_validate, learn, prepare, search_grid
+from mtwhy.jobs.qe_fitting import Rows, cross_validate, search_grid
+from mtwhy.jobs.qe_learning import Prepared, learn, prepare
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.report.estimation import ablation_summary
 from mtwhy.results.estimation import Ablation, Trial
@@ -41,13 +42,7 @@ def plan(spec: AblateSpec, given: Prepared, run: Runner) -> Ablation:
         run, "Adding features", rows, [(names, setting) for names in sets], _MOST_ROWS
     )
     resampler, size = Resampler(np.arange(len(learnt.badness))), abs(learnt.scale.worst - learnt.scale.best)
-
-    def errors(predicted: Floats) -> Floats:
-        misses = size * (predicted - learnt.badness)
-        totals = resampler.totals(np.column_stack([np.abs(misses), misses**2, np.ones(len(misses))]))
-        return np.array([totals[:, 0] / totals[:, 2], np.sqrt(totals[:, 1] / totals[:, 2])])
-
-    found = [errors(predicted) for predicted in predictions]
+    found = [size * mae_and_rmse(resampler, predicted - learnt.badness) for predicted in predictions]
     trials = [
         Trial(
             feature=names[-1],

@@ -1,8 +1,10 @@
-"""The stages that `qe train` and `qe ablate` share.
-A training segment's features come from models that have not seen it."""
+"""Features and labels for `qe train` and `qe ablate`.
+
+A training segment's features come from models that have not seen it.
+"""
 
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress
 
 import numpy as np
 
@@ -12,9 +14,8 @@ from mtwhy.errors import InputError
 from mtwhy.estimation import paper, syntax
 from mtwhy.estimation.background import Features, Observed, join_features, learn_background, observe
 from mtwhy.estimation.classes import WordClasses, learn_classes
-from mtwhy.estimation.learners import Ensemble, Svr
-from mtwhy.estimation.model import Knowledge, Scale, matrix, paper_features
-from mtwhy.estimation.text import code_pairs, fold_numbers, hter, looks_tokenised
+from mtwhy.estimation.model import Knowledge, Scale, own_features, paper_features
+from mtwhy.estimation.text import code_pairs, fold_numbers, hter, looks_tokenised, source_key
 from mtwhy.jobs.qe_inputs import Sample, read_sample
 from mtwhy.jobs.reading import files_of, read_parallel
 from mtwhy.jobs.score import about
@@ -27,16 +28,11 @@ from mtwhy.runtime.tasks import task
 from mtwhy.specs.estimation import Learning
 from mtwhy.text.vocabulary import Vocabulary
 
-# Many folds for what is counted, so that it is nearly as good as the final model's; few for what is fitted.
-FOLDS, FITS = 12, 3
+# Many, so that what a fold counts is nearly as good as what the final model does.
+FOLDS = 12
 _LEAST_SOURCES = 30
 _MOST_SEGMENTS = 1_000_000
 _ANALYSIS_SHARD = 100
-_GRID = list(product((0.03, 0.1, 0.3), (0.003, 0.01, 0.03), (0.01, 0.05)))
-_GRID_ROWS, _SVR_ROWS = 2500, 12_000
-
-Setting = tuple[float, float, float]
-"""The SVR's cost, gamma and epsilon."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +51,7 @@ class Training:
 class Prepared:
     training: Training
     analysers: syntax.Analysers
+    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,33 +75,39 @@ class Learnt:
 
 def prepare(spec: Learning, store: Store) -> Prepared:
     sample = read_sample(spec, store, spec.source_language, spec.target_language)
-    if (
-        len({source for source, output in zip(sample.source, sample.outputs, strict=True) if output.strip()})
-        < _LEAST_SOURCES
-        or len(sample) > _MOST_SEGMENTS
-    ):
+    translated = compress(sample.source, map(str.strip, sample.outputs))
+    if len(set(map(source_key, translated))) < _LEAST_SOURCES or len(sample) > _MOST_SEGMENTS:
         raise InputError(
             f"{spec.source.file}: training needs {_LEAST_SOURCES} to {_MOST_SEGMENTS:,} different "
-            f"translated segments."
+            "translated segments."
         )
     if sample.labels is not None and not np.ptp(sample.labels):
         raise InputError("Every label is the same, so there is nothing to learn. Check the --labels file.")
     folds = fold_numbers(sample.source, FOLDS)
     lines = np.lexsort((np.random.default_rng(0).random(len(folds)), folds))
-    corpus = (
-        read_parallel(*spec.train, store, spec.source_language, spec.target_language)
-        if spec.train
-        else [[], []]
-    )
+    corpus, notes = _further_text(spec, sample, store)
     training = Training(sample.take(lines), lines, folds[lines], corpus, looks_tokenised(sample.outputs), [])
     source, target = (
         GRAMMAR_FORMAT.load(folder.file, files_of(folder, store)) if folder else None
         for folder in (spec.source_grammar, spec.target_grammar)
     )
     taggers = (Tagger.find(spec.taggers[0]), Tagger.find(spec.taggers[1])) if spec.taggers else None
-    return Prepared(
-        training, syntax.Analysers((spec.source_language, spec.target_language), taggers, (source, target))
-    )
+    analysers = syntax.Analysers((spec.source_language, spec.target_language), taggers, (source, target))
+    return Prepared(training, analysers, sample.notes + notes)
+
+
+def _further_text(spec: Learning, sample: Sample, store: Store) -> tuple[list[list[str]], list[str]]:
+    """The pairs of `--train`, and a note of any left out.
+
+    Every fold learns from them, so a training segment's own translation there would give its label away.
+    """
+    if not spec.train:
+        return [[], []], []
+    corpus = read_parallel(*spec.train, store, spec.source_language, spec.target_language)
+    labelled = set(map(source_key, sample.source))
+    new = [source_key(source) not in labelled for source in corpus[0]]
+    note = f"Left out of --train for having a training segment's source: {new.count(False):,} of the pairs."
+    return [list(compress(side, new)) for side in corpus], [] if all(new) else [note]
 
 
 @task(time_limit=3600)
@@ -142,15 +145,11 @@ def know_all(training: Training, classes: WordClasses, tables: bool) -> Knowledg
 
 @task(time_limit=7200)
 def observe_fold(training: Training, classes: WordClasses, fold: int, tables: bool) -> Fold:
-    rows, knowledge = (
-        np.flatnonzero(training.folds == fold),
-        _know(training, classes, np.flatnonzero(training.folds != fold), tables),
-    )
+    knowledge = _know(training, classes, np.flatnonzero(training.folds != fold), tables)
+    rows = np.flatnonzero(training.folds == fold)
     own = training.sample.take(rows)
-    pairs, tags = (
-        code_pairs(own.source, own.outputs, training.tokenised),
-        [training.tags[row] for row in rows.tolist() if training.tags],
-    )
+    pairs = code_pairs(own.source, own.outputs, training.tokenised)
+    tags = [training.tags[row] for row in rows.tolist() if training.tags]
     seen = edited = observe(knowledge.background, pairs)
     if own.post_edits:
         edited = observe(knowledge.background, code_pairs(own.source, own.post_edits, training.tokenised))
@@ -160,7 +159,7 @@ def observe_fold(training: Training, classes: WordClasses, fold: int, tables: bo
 def learn(spec: Learning, given: Prepared, run: Runner, tables: bool) -> Learnt:
     """`tables` asks for the paper's features."""
     training, put, sample = given.training, run.store.put, given.training.sample
-    features, notes = dict(sample.features), sample.notes
+    features, notes = own_features(sample.features), list(given.notes)
     if given.analysers.taggers or any(given.analysers.grammars):
         shared = {"analysers": put(given.analysers), "tokenised": training.tokenised}
         calls = [
@@ -221,75 +220,3 @@ def _fluency(folds: list[Stored[Fold]]) -> Floats:
         )
     both = np.hstack(means)
     return np.asarray((both / (both.std(axis=1, keepdims=True) + 1e-9)).sum(0))
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    features: Features
-    badness: Floats
-    folds: Ints
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    learners: Ensemble
-    predicted: Floats
-    """For the rows held out."""
-
-
-@task(time_limit=3600)
-def fit_svr(rows: Rows, names: list[str], held_out: int, setting: Setting, most: int) -> Fitted:
-    """An SVR's time grows with the square of its rows, so beyond `most` it gets an even sample."""
-    values, out = matrix(rows.features, names), rows.folds % FITS == held_out
-    kept = np.flatnonzero(~out)
-    kept = kept[np.unique(np.linspace(0, len(kept) - 1, most).astype(int))]
-    learners = Ensemble([], [], [Svr.fit(values[kept], rows.badness[kept], *setting)])
-    return Fitted(learners, learners.predict(values[out]))
-
-
-def held_out_predictions(fits: list[Stored[Fitted]], folds: Ints) -> Floats:
-    predicted = np.empty(len(folds))
-    for number, fit in enumerate(fits):
-        predicted[folds % FITS == number] = fit.value.predicted
-    return predicted
-
-
-def cross_validate(
-    run: Runner,
-    stage: str,
-    rows: Stored[Rows],
-    trials: list[tuple[list[str], Setting]],
-    most: int = _SVR_ROWS,
-) -> list[Floats]:
-    """Each trial's predictions, every one by a model that did not see its segment."""
-    groups = [
-        [
-            fit_svr.call(
-                f"{names[-1]}, {setting}, fold {fold + 1}",
-                rows=rows,
-                names=names,
-                held_out=fold,
-                setting=setting,
-                most=most,
-            )
-            for fold in range(FITS)
-        ]
-        for names, setting in trials
-    ]
-    return [held_out_predictions(fits, rows.value.folds) for fits in run.together(stage, *groups)]
-
-
-def search_grid(run: Runner, rows: Stored[Rows], names: list[str]) -> Setting:
-    found = cross_validate(
-        run, "Searching the SVR's settings", rows, [(names, setting) for setting in _GRID], _GRID_ROWS
-    )
-    return _GRID[int(np.argmin([np.abs(predicted - rows.value.badness).mean() for predicted in found]))]
-
-
-def train_svr(run: Runner, rows: Stored[Rows], names: list[str]) -> tuple[Ensemble, list[Stored[Fitted]]]:
-    """The model of all rows, and those of the cross-validation."""
-    shared = {"rows": rows, "names": names, "setting": search_grid(run, rows, names), "most": _SVR_ROWS}
-    *fits, whole = run.map(
-        "Fitting", [fit_svr.call(f"fit {fold + 1}", held_out=fold, **shared) for fold in range(FITS + 1)]
-    )
-    return whole.value.learners, fits

@@ -8,10 +8,19 @@ from mtwhy.estimation import stack
 from mtwhy.estimation.background import Observed, join_features
 from mtwhy.estimation.evaluation import best_threshold, evaluate, importance
 from mtwhy.estimation.learners import Ensemble
-from mtwhy.estimation.model import ESTIMATOR_FORMAT, Estimator, Intervals, Predicted, WordModel, matrix
+from mtwhy.estimation.model import (
+    ESTIMATOR_FORMAT,
+    Estimator,
+    Intervals,
+    Predicted,
+    WordModel,
+    matrix,
+    own_features,
+)
 from mtwhy.estimation.text import code, word_tags
 from mtwhy.jobs import Job, qe_learning
-from mtwhy.jobs.qe_learning import FITS, FOLDS, Fitted, Fold, Learnt, Prepared, Rows, held_out_predictions
+from mtwhy.jobs.qe_fitting import FITS, Fitted, Rows, held_out_predictions, train_svr
+from mtwhy.jobs.qe_learning import FOLDS, Fold, Learnt, Prepared
 from mtwhy.report.estimation import evaluation_summary, evaluation_views
 from mtwhy.results.estimation import TrainedEstimator
 from mtwhy.runtime.runner import Runner
@@ -115,7 +124,7 @@ def plan(spec: QeTrainSpec, given: Prepared, run: Runner) -> TrainedEstimator:
             run, learnt, badness[text.rows] if tags is None else tags.astype(float), training.folds[text.rows]
         )
         words = WordModel(memories, learners, None if tags is None else best_threshold(chances, tags))
-    names = list(sample.features if spec.only_features else learnt.features)
+    names = list(own_features(sample.features) if spec.only_features else learnt.features)
     rows = run.store.put(Rows(learnt.features, badness, training.folds))
     if words:
         fits = run.map(
@@ -127,7 +136,7 @@ def plan(spec: QeTrainSpec, given: Prepared, run: Runner) -> TrainedEstimator:
         )
         segments = Ensemble.join([fit.value.learners for fit in fits])
     else:
-        segments, fits = qe_learning.train_svr(run, rows, names)
+        segments, fits = train_svr(run, rows, names)
     predicted = held_out_predictions(fits, training.folds)
     intervals = Intervals.calibrated(predicted, badness)
     model = Estimator(
