@@ -49,6 +49,20 @@ def test_pairs_are_a_glossary():
     assert (row["source_head"], row["target_head"]) == ("turbine", "turbina")
 
 
+@pytest.mark.parametrize(
+    ("name", "header"), [("both.tsv", []), ("both.tsv", ["source\ttarget"]), ("both.txt", [])]
+)
+def test_one_file_may_hold_both_sides(name, header, tmp_path):
+    given = side(PHRASES, "source", "and") | side(PHRASES.values(), "target", "y")
+    source, target = given.pop("source")[1:], given.pop("target")[1:]
+    between = "\t" if name.endswith(".tsv") else " ||| "
+    lines = [*header, *map(between.join, zip(source, target, strict=True))]
+    (tmp_path / name).write_text("\n".join(lines), "utf-8")
+    apart = mtwhy.terms(source, target, **given, languages="en-es")
+    assert len(apart.terms) == len(PHRASES)
+    assert mtwhy.terms(tmp_path / name, **given, languages="en-es") == apart
+
+
 def test_top_and_least_frequency():
     options = {**side(PHRASES, "source", "and"), "languages": "eng_Latn"}
     assert len(mtwhy.terms(**options, top=2).terms) == 2
