@@ -131,3 +131,10 @@ def test_a_training_corpus_reaches_the_aligner(example):
     assert plain.regression != trained.regression
     with pytest.raises(mtwhy.InputError, match="299 lines but train1 has 300"):
         mtwhy.explain(**given, train=(train[0], train[1][1:]))
+
+
+def test_a_shifted_reference_is_named_in_the_report(example, tmp_path):
+    options = example(100) | {"references": {"late": example(101)["references"]["ref"][1:]}}
+    result = mtwhy.explain(**options, metrics=["bleu"], output=tmp_path)
+    assert (result.checks[0].kind, result.checks[0].system) == ("shifted", "late")
+    assert "Reference late is shifted" in (tmp_path / "report.html").read_text("utf-8")
