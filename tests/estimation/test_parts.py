@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import compress, pairwise
 
 import numpy as np
@@ -14,7 +15,7 @@ from mtwhy.estimation.background import learn_background, observe
 from mtwhy.estimation.classes import learn_classes
 from mtwhy.estimation.contexts import TARGET
 from mtwhy.estimation.evaluation import delta_avg
-from mtwhy.estimation.learners import Svr, Trees
+from mtwhy.estimation.learners import Network, Svr, Trees
 from mtwhy.estimation.memory import number_contexts, remember
 from mtwhy.estimation.model import Intervals, covered
 from mtwhy.estimation.paper import BASELINE, learn_tables, measure
@@ -39,6 +40,18 @@ def test_exported_learners_predict_as_scikit_learns_do():
 def test_a_tree_that_loops_is_refused():
     with pytest.raises(ValueError, match="leads nowhere"):
         Trees(1, 0.0, np.zeros(1, np.int32), np.zeros((1, 3), np.int32), np.zeros(1))
+
+
+def test_a_learner_or_an_interval_with_an_array_cut_short_is_refused():
+    rows = np.random.default_rng(0).random((40, 3))
+    for whole, names in (
+        (Svr.fit(rows, rows[:, 0], 1, 0.1, 0.01), ["centre", "scale", "vectors", "weights"]),
+        (Network.fit(rows, rows[:, 0], 4), ["centre", "scale", "weights", "biases"]),
+        (Intervals.calibrated(rows[:, 0], rows[:, 1]), ["predicted", "low", "high"]),
+    ):
+        for name in names:
+            with pytest.raises(ValueError, match="do not match"):
+                replace(whole, **{name: getattr(whole, name)[:-1]})
 
 
 @given(WORDS, WORDS.filter(bool))

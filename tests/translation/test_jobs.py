@@ -1,4 +1,6 @@
 import gzip
+import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +57,13 @@ def test_other_systems_learn_their_training_text_too(options):
         sacrebleu.corpus_bleu(mtwhy.translate(trained, SOURCE[1::20]).translations, [TARGET[1::20]]).score
         > 50
     )
+
+
+def test_a_weight_that_would_overflow_is_refused(system, tmp_path):
+    config = shutil.copytree(system / "moses", tmp_path / "moses") / "moses.ini"
+    config.write_text(re.sub("LM0= .*", "LM0= 1e308", config.read_text()))
+    with pytest.raises(InputError, match="too large"):
+        mtwhy.translate(config.parent, SOURCE[:1])
 
 
 def test_the_files_for_moses_decode_to_the_same_scores(system, tmp_path):

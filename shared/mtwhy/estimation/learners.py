@@ -1,8 +1,8 @@
-"""Boosted trees, small networks and support vector regression: fitted by scikit-learn,
-kept and applied as plain arrays."""
+"""Boosted trees, small networks and SVR: fitted by scikit-learn, kept and applied as plain arrays."""
 
 import warnings
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -95,6 +95,12 @@ class Svr:
     weights: Floats
     intercept: float
 
+    def __post_init__(self) -> None:
+        features, vectors = self.centre.size, self.weights.size
+        shapes = self.centre.shape, self.scale.shape, self.vectors.shape, self.weights.shape
+        if shapes != ((features,), (features,), (vectors, features), (vectors,)):
+            raise ValueError("the SVR's arrays do not match")
+
     @classmethod
     def fit(cls, rows: Rows, targets: Floats, cost: float, gamma: float, epsilon: float) -> "Svr":
         from sklearn.svm import SVR
@@ -130,6 +136,15 @@ class Network:
     scale: Floats
     weights: list[Floats]
     biases: list[Floats]
+
+    def __post_init__(self) -> None:
+        sizes = [self.centre.size, *(biases.size for biases in self.biases)]
+        if (
+            not self.centre.shape == self.scale.shape == (sizes[0],)
+            or [weights.shape for weights in self.weights] != list(pairwise(sizes))
+            or sizes[-1] != 1
+        ):
+            raise ValueError("the network's layers do not match")
 
     @classmethod
     def fit(cls, rows: Rows, targets: Floats, hidden: int, seed: int = 0) -> "Network":

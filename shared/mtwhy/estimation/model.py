@@ -41,6 +41,10 @@ class Intervals:
     low: Floats
     high: Floats
 
+    def __post_init__(self) -> None:
+        if not self.predicted.shape == self.low.shape == self.high.shape == (max(self.low.size, 1),):
+            raise ValueError("the intervals' arrays do not match")
+
     @classmethod
     def calibrated(cls, predicted: Floats, actual: Floats) -> "Intervals":
         """Many labels are exactly 0, so the two tails are widened until together they hold a fifth."""

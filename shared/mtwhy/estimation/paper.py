@@ -1,5 +1,4 @@
-"""The features of Sagemo and Stymne (2016) that need no tagger: QuEst's 17,
-and the measures of reordering."""
+"""The features of Sagemo and Stymne (2016) that need no tagger: QuEst's 17, and measures of reordering."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,10 +52,8 @@ def learn_tables(source: Sequence[str], target: Sequence[str], tokenised: bool) 
     lexicon = IBM.lexicon(
         IBM.train(view_of(pairs, "lower", (None, None)), settings, range(len(IBM.stages(settings))), None, 1)
     )
-    words, ngrams = (
-        form_hashes(lexicon.source_words)[lexicon.source],
-        [keys for keys, _ in _ngrams(pairs.source, pairs.source_forms)],
-    )
+    words = form_hashes(lexicon.source_words)[lexicon.source]
+    ngrams = [keys for keys, _ in _ngrams(pairs.source, pairs.source_forms)]
     translations = [Counts.of(words[lexicon.forward > least]) for least in (0.2, 0.01)]
     return SourceTables(
         Counts.of(ngrams[0]), [Counts.of(keys, least=_LEAST_COUNT) for keys in ngrams], translations
@@ -118,8 +115,7 @@ def measure(background: Background, tables: SourceTables, pairs: Bitext) -> Feat
 
 
 def punctuation(line: str) -> int:
-    """As QuEst++ counts it: for each mark present but the full stop,
-    the pieces that it cuts the line into."""
+    """As QuEst++ counts: for each mark present but the full stop, the pieces that it cuts the line into."""
     return sum(line.rstrip(mark).count(mark) + 1 for mark in _MARKS if mark in line)
 
 

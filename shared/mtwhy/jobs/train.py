@@ -174,9 +174,9 @@ def plan(spec: TrainSpec, given: TrainInput, run: Runner) -> TrainedSystem:
     system = replace(built.value, weights=weights)
     files = SYSTEM_FORMAT.dump(system)
     if spec.moses_files:
-        names = [moses_config.PHRASE_TABLE, moses_config.LANGUAGE_MODEL] + [moses_config.REORDERING_TABLE] * (
-            REORDERING in weights
-        )
+        names = [moses_config.PHRASE_TABLE, moses_config.LANGUAGE_MODEL]
+        if REORDERING in weights:
+            names.append(moses_config.REORDERING_TABLE)
         written = run.map(
             "Writing Moses's files", [export.call(name, system=built, file=name) for name in names]
         )

@@ -33,8 +33,7 @@ class Automaton:
 
 @dataclass(frozen=True, eq=False)
 class LanguageModel:
-    """N-grams are numbered from 1, shorter ones first; n-gram `1 + w` is word `w`.
-    Entry 0 is the empty one."""
+    """N-grams are numbered from 1, shorter ones first. N-gram `1 + w` is word `w`; 0 is the empty one."""
 
     words: list[str]
     """`MARKERS` first."""
@@ -90,8 +89,7 @@ class LanguageModel:
         return np.array([self._numbers.get(form, UNKNOWN) for form in forms], np.int32)
 
     def word_log_probabilities(self, text: Ragged, sentences: bool = True) -> tuple[Floats, Floats]:
-        """Natural logs for each token, and for each sentence's end. Phrases have no start,
-        and 0 as their end."""
+        """Natural logs for each token and each sentence's end. Phrases have no start, and end with 0."""
         if text.ids.min(initial=0) < 0 or text.ids.max(initial=0) >= len(self.words):
             raise ValueError("the text is not in this model's ids")
         walk, words, ends = self.automaton, np.empty(len(text.ids)), np.zeros(len(text))

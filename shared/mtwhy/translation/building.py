@@ -56,10 +56,8 @@ def build_system(
         models[TAG_MODEL] = estimate(coded, names.forms, options.order)
         tag_ids = models[TAG_MODEL].ids(names.forms)[coded.ids]
     if options.units == "tuples":
-        (table, models[TUPLE_MODEL]), limit = (
-            tuple_table(aligned, parts, tag_ids, options.max_phrase_length),
-            0,
-        )
+        table, models[TUPLE_MODEL] = tuple_table(aligned, parts, tag_ids, options.max_phrase_length)
+        limit = 0
     else:
         table, limit = phrase_table(aligned, parts, tag_ids), options.distortion_limit
     features += [*models, *([DISTORTION, REORDERING] if limit else []), *[VERB_MODEL] * options.verb_classes]

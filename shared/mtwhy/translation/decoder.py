@@ -39,8 +39,7 @@ class Translations:
     features: dict[str, Floats]
     """Unweighted, each of shape (derivations, values)."""
     segments: Ints
-    """One row for each unit used, in target order: its derivation, source start and end,
-    target start and end."""
+    """A row for each unit, in target order: its derivation, source start and end, target start and end."""
     links: Links
 
     def tokens(self) -> list[list[str]]:
@@ -107,17 +106,12 @@ class Problem:
     def describe(self, found: Derivations) -> Translations:
         """Works out every feature of some derivations, whoever found them."""
         steps, rows, bounds = found.options.ids, found.options.rows, found.options.offsets
-        entries, start, end, each = (
-            self.entry[steps],
-            self.start[steps],
-            self.end[steps],
-            Spans.between(bounds),
-        )
+        entries, start, end = self.entry[steps], self.start[steps], self.end[steps]
+        each = Spans.between(bounds)
 
         def summed(values: Floats) -> Floats:
-            return np.column_stack([np.bincount(rows, column, len(each)) for column in values.T]).astype(
-                float
-            )
+            sums = [np.bincount(rows, column, len(each)) for column in values.T]
+            return np.column_stack(sums).astype(float)
 
         def joined(text: Ragged) -> Ragged:
             taken = text.take(entries)
@@ -133,11 +127,8 @@ class Problem:
         last_start, last_end = np.where(first, -1, np.roll(start, 1)), np.where(first, 0, np.roll(end, 1))
         features[DISTORTION] = summed(-np.abs(start - last_end)[:, None].astype(float))
         if REORDERING in self.system.weights:
-            turns, costs, at = (
-                orientations(start, end, last_start, last_end),
-                np.zeros((len(steps), 6)),
-                np.arange(len(steps)),
-            )
+            turns = orientations(start, end, last_start, last_end)
+            costs, at = np.zeros((len(steps), 6)), np.arange(len(steps))
             costs[at, turns] = self.table.reordering[entries, turns]
             costs[at, 3 + turns] = self.table.reordering[np.roll(entries, 1), 3 + turns] * ~first
             features[REORDERING] = summed(costs)

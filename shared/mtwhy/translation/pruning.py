@@ -29,8 +29,7 @@ def pruned(table: Table, most_entropy: float | None, most_gaps: int | None) -> T
 
 
 def phrase_filter(sentences: Sequence[Sequence[str]]) -> Callable[[str], bool]:
-    """A quick first test of a table's source phrases: true of all that occur in the sentences,
-    and of few more."""
+    """A quick first test of source phrases: true of all that occur in the sentences, and of few more."""
     starts = {
         " ".join(words[at : at + n]) for words in sentences for at in range(len(words)) for n in (1, 2, 3)
     }

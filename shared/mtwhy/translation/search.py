@@ -101,12 +101,8 @@ def search(
     ).any():
         raise ValueError("an option lies outside its sentence")
     table = np.zeros(size, _OPTION)
-    table["start"], table["end"], table["score"], table["reordering"] = (
-        options.start,
-        options.end,
-        options.score,
-        options.reordering,
-    )
+    for field in "start", "end", "score", "reordering":
+        table[field] = getattr(options, field)
     table["estimate"] = options.score + sum(
         s.weight * s.model.log_probabilities(s.tokens, sentences=False) for s in streams
     )
@@ -118,10 +114,8 @@ def search(
     spans = np.column_stack([options.sentence, options.start, options.end])[order]
     opens = np.diff(spans, axis=0, prepend=-1).any(axis=1)
     order = order[np.arange(size) - np.maximum.accumulate(opens * np.arange(size)) < table_limit]
-    table, bounds = (
-        table[order],
-        np.searchsorted(options.sentence[order], np.arange(len(options.lengths) + 1)),
-    )
+    table = table[order]
+    bounds = np.searchsorted(options.sentence[order], np.arange(len(options.lengths) + 1))
 
     walks = [stream.model.automaton for stream in streams]
     tokens = Ragged.join([stream.tokens.take(order) for stream in streams])
@@ -182,8 +176,7 @@ def _orientation(start: Any, end: Any, last_start: Any, last_end: Any) -> Any:
 def _index_spans(
     table: Records, first: int, last: int, length: int, limit: int
 ) -> tuple[Ints, Floats, Floats]:
-    """Each span's best option, by start and size;
-    and future scores of short spans and of the sentence's rest."""
+    """Each span's best option, by start and size; and future scores of short spans and of the rest."""
     longest = 1
     for o in range(first, last):
         longest = max(longest, table[o].end - table[o].start)
@@ -366,8 +359,7 @@ def _prune(nodes: Records, states: Ints, bottom: int, top: int, beam: int) -> in
 
 @kernel
 def _best_paths(nodes: Records, arcs: Records, final: int, count: int) -> tuple[Ints, Ints, Floats]:
-    """Each path leaves a better one at some node by another arc,
-    and then follows the best arcs to the root."""
+    """Each path leaves a better one at some node by another arc, then follows the best arcs to the root."""
     steps, sizes, scores = [0][:0], [0][:0], [0.0][:0]
     taken = [(0, 0)][:0]  # an option, and the entry of the one after it in the target
     queue = [(-nodes[final].score, nodes[final].arc, -1, False)]

@@ -24,6 +24,7 @@ from mtwhy.translation.verb_classes import VerbModel
 Weights = dict[str, list[float]]
 """By feature. A feature with no entry is off."""
 
+_HEAVIEST = 1e30  # so that no score overflows
 _FIRST_WEIGHTS = {
     WORD_MODEL: [0.5],
     TAG_MODEL: [0.1],
@@ -51,13 +52,10 @@ class System:
         known = [name for name in sizes if name in ENTRY_FEATURES or name in _FIRST_WEIGHTS]
         if sizes != {name: len(weights) for name, weights in first_weights(known, table).items()}:
             raise ValueError("the weights do not match the features")
-        if not all(math.isfinite(weight) for weights in self.weights.values() for weight in weights):
-            raise ValueError("a weight is not a number")
-        if WORD_MODEL not in self.models or set(self.models) != set(sizes) & {
-            WORD_MODEL,
-            TAG_MODEL,
-            TUPLE_MODEL,
-        }:
+        if not all(abs(weight) < _HEAVIEST for weights in self.weights.values() for weight in weights):
+            raise ValueError("a weight is not a number, or is too large")
+        weighted = set(sizes) & {WORD_MODEL, TAG_MODEL, TUPLE_MODEL}
+        if WORD_MODEL not in self.models or set(self.models) != weighted:
             raise ValueError("the weights do not match the n-gram models")
         if (
             (REORDERING in sizes and not table.reordering.shape[1])
@@ -70,9 +68,7 @@ class System:
         ):
             raise ValueError("the verb model does not match the weights or the table")
         for name, ids in (TAG_MODEL, table.tags.ids), (TUPLE_MODEL, table.units):
-            if name in self.models and not 0 <= ids.min(initial=0) <= ids.max(initial=0) < len(
-                self.models[name].words
-            ):
+            if name in self.models and ((ids < 0) | (ids >= len(self.models[name].words))).any():
                 raise ValueError("the table names a word that its model lacks")
 
 

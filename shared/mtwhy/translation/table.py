@@ -36,8 +36,7 @@ class Table:
     scores: Floats32
     """Natural logs. Moses's order is inverse, inverse lexical, direct and direct lexical."""
     reordering: Floats32
-    """Natural logs, six to an entry or none: monotone, swap and discontinuous,
-    backwards and then forwards."""
+    """Natural logs, six or none: monotone, swap and discontinuous, backwards and then forwards."""
     counts: Floats32
     """How often it was seen; 0 if that is not known."""
     tags: Ragged
@@ -132,10 +131,8 @@ class Table:
     def with_copies(self, words: list[str]) -> "Table":
         """With one more entry for each word, which passes it through at no cost in any score."""
         count = len(words)
-        each, unknown = (
-            Ragged(np.arange(count, dtype=np.int32), np.arange(count + 1)),
-            np.zeros(count, np.int32),
-        )
+        each = Ragged(np.arange(count, dtype=np.int32), np.arange(count + 1))
+        unknown = np.zeros(count, np.int32)
         copies = Table(
             words,
             words,

@@ -112,8 +112,7 @@ def _segment(text: AlignedText) -> PhrasePairs:
 
 
 def _orientations(text: AlignedText, pairs: PhrasePairs) -> Ids:
-    """By the links at a phrase's corners, with the sentences' two ends counted as linked (Koehn et al.
-    2005)."""
+    """By the links at a phrase's corners; the sentences' ends count as linked (Koehn et al. 2005)."""
     source, target = text.bitext.source, text.bitext.target
     rows, links = source.rows[pairs.source.starts], np.append(np.sort(text.source << 32 | text.target), -1)
 
@@ -147,12 +146,9 @@ def _count(text: AlignedText, pairs: PhrasePairs) -> Entries:
 
 def _best_translations(entries: Entries) -> Ints:
     order = np.lexsort((-entries.direct * entries.direct_lexical**0.2, entries.source))
-    return np.asarray(
-        order[
-            np.arange(len(order)) - np.searchsorted(entries.source[order], entries.source[order])
-            < KEPT_TRANSLATIONS
-        ]
-    )
+    sources = entries.source[order]
+    ranks = np.arange(len(order)) - np.searchsorted(sources, sources)
+    return np.asarray(order[ranks < KEPT_TRANSLATIONS])
 
 
 def _table(text: AlignedText, entries: Entries, kept: Ints, tags: Ids | None) -> Table:
