@@ -77,6 +77,13 @@ def speed(folder: Path) -> None:
                 f"{data.error_rate(read_links(data, links), 'test'):.1f}",
             ]
 
+        cost = command_cost([*command[:-1], 1, "--schedule", SCHEDULE, "--symmetrize", "intersection"])
+        yield [
+            f"`--schedule '{SCHEDULE}'`",
+            *cells(cost),
+            f"{data.error_rate(read_links(data, links), 'test'):.1f}",
+        ]
+
     print_table(["hans100k", "CPU s", "Wall s", "Peak MB", "AER, test"], rows())
 
 

@@ -1,12 +1,14 @@
-"""What each optional feature, and tuning the aligner, does to English-Spanish translation of Tatoeba.
+"""What each optional feature, and tuning the aligner, does to English-Spanish translation.
 
-python -m benchmarks.effects [PAIRS]
+python -m benchmarks.effects [tatoeba] [europarl]
 """
 
+import html
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +19,10 @@ from benchmarks.common import DATA, lines_of, print_table
 from mtwhy.results.score import Score
 
 PAIRS, DEV_PAIRS, SAMPLE = 20_000, 1000, 2500
+SEEDS = (1, 2, 3)
 SEARCH = {"population": 6, "generations": 3}
 FEATURES: dict[str, dict[str, Any]] = {
     "Baseline": {},
-    "Baseline, another MERT seed": {"seed": 1},
     "Target gaps": {"target_gaps": True},
     "Source entropy": {"source_entropy": True},
     "POS language model": {"tag_model": True},
@@ -37,6 +39,18 @@ def read(split: str, most: int | None = None) -> Pairs:
     )
     rows = np.sort(np.random.default_rng(0).permutation(len(source))[:most])
     return [source[row] for row in rows], [target[row] for row in rows]
+
+
+def europarl() -> tuple[Pairs, Pairs, Pairs]:
+    """Training, development and test pairs. They stand for the talk's large task: long, formal sentences."""
+    source, target = (
+        [html.unescape(line) for line in lines_of(DATA / "align" / "es-en" / f"europarl20k.{end}.gz")]
+        for end in ("en", "es")
+    )
+    text, dev, test = (
+        (source[part], target[part]) for part in (slice(2000, None), slice(1500, 2000), slice(1500))
+    )
+    return text, dev, test
 
 
 def tuned_aligners(text: Pairs, folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -56,33 +70,44 @@ def cells(score: Score) -> list[str]:
     change = score.difference
     return [
         f"{score.value:.2f}",
-        f"{change.value:+.2f} [{change.low:+.2f}, {change.high:+.2f}]" if change else "",
+        f"{change.value:+.2f} ({change.low:+.2f} to {change.high:+.2f})" if change else "",
     ]
 
 
-def rows(pairs: int, folder: Path) -> Iterator[list[str]]:
-    text, dev, test = read("train", pairs), read("dev", DEV_PAIRS), read("test")
+def rows(
+    text: Pairs, dev: Pairs, test: Pairs, experiments: Iterable[tuple[str, dict[str, Any]]]
+) -> Iterator[list[str]]:
+    """Each system is tuned once for each seed. A test segment is resampled with all its translations."""
     outputs: dict[str, list[str]] = {}
-    for experiments in FEATURES.items(), tuned_aligners(text, folder):
-        for name, options in experiments:
-            system = mtwhy.train(*text, dev=dev, languages="en-es", moses_files=False, **options)
-            found = mtwhy.translate(system, test[0]).translations
-            outputs["this" if outputs else "baseline"] = found
-            scored = mtwhy.score(outputs, [test[1]], metrics=["bleu", "mwer"], baseline="baseline")
-            scores = scored.systems[-1].scores
-            yield [name, f"{max(system.dev_scores):.2f}", *cells(scores["bleu"]), *cells(scores["mwer"])]
+    shared = {"dev": dev, "languages": "en-es", "moses_files": False}
+    documents = [f"test\t{line}" for line in range(len(test[0]))] * len(SEEDS)
+    for name, options in experiments:
+        systems = [mtwhy.train(*text, seed=seed, **shared, **options) for seed in SEEDS]
+        found = [line for system in systems for line in mtwhy.translate(system, test[0]).translations]
+        outputs["this" if outputs else "baseline"] = found
+        scored = mtwhy.score(
+            outputs,
+            [test[1] * len(SEEDS)],
+            metrics=["bleu", "mwer"],
+            baseline="baseline",
+            documents=documents,
+        )
+        scores, on_dev = scored.systems[-1].scores, np.mean([max(system.dev_scores) for system in systems])
+        yield [name, f"{on_dev:.2f}", *cells(scores["bleu"]), *cells(scores["mwer"])]
 
 
-def main() -> None:
-    pairs = int(sys.argv[1]) if sys.argv[1:] else PAIRS
-    print(
-        f"{pairs:,} training pairs, {DEV_PAIRS:,} for MERT, and the whole test set. Aligner searches have "
-        f"{SEARCH['generations']} generations of {SEARCH['population']}. Changes have paired 95% intervals.\n"
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.setdefault("MTWHY_STORE", f"{folder}/store")
-        print_table(["System", "Dev BLEU", "BLEU", "Change", "mWER", "Change"], rows(pairs, Path(folder)))
+def main(folder: Path, tasks: list[str]) -> None:
+    columns = ["Dev BLEU", "BLEU", "Change", "mWER", "Change"]
+    if "tatoeba" in tasks:
+        text = read("train", PAIRS)
+        experiments = chain(FEATURES.items(), tuned_aligners(text, folder))
+        print_table(["Tatoeba", *columns], rows(text, read("dev", DEV_PAIRS), read("test"), experiments))
+    if "europarl" in tasks:
+        chosen = [(name, FEATURES[name]) for name in ("Baseline", "Verb classes, generalised")]
+        print_table(["Europarl", *columns], rows(*europarl(), chosen))
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["MTWHY_STORE"] = f"{scratch}/store"
+        main(Path(scratch), sys.argv[1:] or ["tatoeba", "europarl"])

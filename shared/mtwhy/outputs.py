@@ -36,7 +36,7 @@ def take_destinations(
     for path in files:
         if sum(path.resolve() == other.resolve() for other in paths.values()) > 1:
             raise InputError(f"Two outputs would both be written to {path}. Give each a path of its own.")
-    _protect(inputs, files)
+    _protect(inputs, [*files, *_owned(paths)])
     return Destinations(paths, inputs), rest
 
 
@@ -55,16 +55,22 @@ def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], b
         else:
             data = files[output.member]()
             contents[path] = gzip.compress(data, 6, mtime=0) if path.suffix == ".gz" else data
-    _protect(destinations.inputs, contents)  # only now are the names in a folder known
+    _protect(destinations.inputs, contents)  # only now are all the names in a folder known
     # A device or a pipe, such as /dev/stdout, is written to and never replaced.
     streams = {path: contents.pop(path) for path in list(contents) if _is_stream(path)}
     try:
         write_whole({path.resolve(): data for path, data in contents.items()})
         for path, data in streams.items():
             path.write_bytes(data)
+        for path in _owned(destinations.paths) - contents.keys():  # they would pass for part of this result
+            path.unlink(missing_ok=True)
     except OSError as error:
         places = ", ".join(map(str, destinations.paths.values()))
         raise MtwhyError(f"Cannot write to {places}: {error.strerror}. Choose another place.") from error
+
+
+def _owned(paths: Mapping[Output, Path]) -> set[Path]:
+    return {folder / name for output, folder in paths.items() for name in output.owns}
 
 
 def _protect(inputs: Sequence[Path], outputs: Iterable[Path]) -> None:

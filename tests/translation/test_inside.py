@@ -137,3 +137,12 @@ def test_explain_looks_inside_trained_systems(tmp_path):
         explain(nbest=lists[::-1])
     with pytest.raises(InputError, match="once for each system, in this order: small, large"):
         explain(phrase_tables=tables[:1])
+
+
+@pytest.mark.parametrize("phrase", ["other", "a b c other"])
+def test_a_table_that_the_source_cannot_use_is_refused(phrase):
+    text = ["a b c d"] * 20
+    with pytest.raises(InputError, match="no entry for this source"):
+        mtwhy.explain(
+            [text], [text], text, subdocument_size=5, phrase_tables=[[f"{phrase} ||| x ||| 1 1 1 1"]]
+        )

@@ -143,3 +143,10 @@ def test_more_text_than_a_system_can_hold_is_refused_before_training(monkeypatch
     monkeypatch.setattr("mtwhy.jobs.train._MOST_WORDS", 100)
     with pytest.raises(mtwhy.InputError, match="120 words on a side"):
         mtwhy.train(["a b c"] * 40, ["x"] * 40, dev=(["a"], ["x"]))
+
+
+def test_training_into_an_old_folder_leaves_none_of_the_old_system(tmp_path):
+    text = ["a b c", "b c d", "c d a"] * 10
+    for units in "phrases", "tuples":
+        mtwhy.train(text, text, units=units, tuning_rounds=0, output=tmp_path)
+    assert sorted(path.name for path in (tmp_path / "moses").iterdir()) == ["lm.arpa.gz", "phrase-table.gz"]

@@ -71,9 +71,7 @@ class Table:
         except ValueError:
             value = math.inf
         if abs(value) > 1e15:
-            raise self.error(
-                row, f"'{cell[:40]}' is not a number. Write one such as 0.85, or leave it empty."
-            )
+            raise self.error(row, f"'{cell[:40]}' is not a number. Write one such as 0.85.")
         return value
 
 

@@ -62,9 +62,10 @@ def read_table(
     lowered = [[word.lower() for word in sentence] for sentence in cased]
     sentences = [*source_tokens(source, None), *cased, *lowered]
     table = read_phrase_table(file, stream_lines(file, raw), phrase_filter(sentences))
-    if not len(table):
+    measured = measure_table(table, sentences, np.tile(parts.numbers, 3), linked, counted)
+    if len(measured) and not measured.any():
         raise InputError(f"{file} has no entry for this source. Give the system's phrase table.")
-    return measure_table(table, sentences, np.tile(parts.numbers, 3), linked, counted)
+    return measured
 
 
 def decoder_calls(

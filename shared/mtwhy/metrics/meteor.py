@@ -13,7 +13,7 @@ from mtwhy.metrics.metric import Metric, ratio
 from mtwhy.metrics.tokenisers import Tokeniser
 from mtwhy.text.stems import stem_all
 from mtwhy.text.vocabulary import Vocabulary
-from mtwhy.text.words import UNSPACED
+from mtwhy.text.words import LETTER
 
 ALPHA, BETA, GAMMA, DELTA = 0.85, 0.2, 0.6, 0.75
 STEM_WEIGHT = 0.6
@@ -25,12 +25,11 @@ _LENGTH, _REFERENCE_LENGTH, _MATCHES, _REFERENCE_MATCHES, _CHUNKS, _LINKS = rang
 _LINK, _BACK_LINK, _NEXT = range(3)
 
 _PLAIN_MARKS = {"‘": "'", "’": "'", "“": '"', "”": '"', "„": '"', "–": "-", "—": "-", "…": "..."}
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
 _TOKEN = regex.compile(
     rf"""(?:\p{{L}}\.){{2,}}                  # an acronym
-       | (?:(?<=\p{{L}})')? {_LETTER}++ (?:(?<=\d)[.,]\d{_LETTER}*+)*+
+       | (?:(?<=\p{{L}})')? {LETTER}++ (?:(?<=\d)[.,]\d{LETTER}*+)*+
        | \.++
-       | (?!(?<={_LETTER})-{_LETTER}) \S\p{{M}}*+   # a hyphen within a word only splits it""",
+       | (?!(?<={LETTER})-{LETTER}) \S\p{{M}}*+   # a hyphen within a word only splits it""",
     regex.VERBOSE | regex.VERSION1,
 )
 

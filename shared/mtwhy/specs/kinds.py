@@ -22,6 +22,8 @@ class Output:
     default: str | None = None
     switch: str | None = None
     """A flag of the spec that asks for these files, and is set by giving this option."""
+    owns: tuple[str, ...] = ()
+    """Files of a folder that may be no input, and that are removed if this run does not make them."""
 
     @property
     def is_folder(self) -> bool:

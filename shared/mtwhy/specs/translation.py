@@ -96,12 +96,13 @@ class TranslateSpec(PruningOptions):
         return super().outside_models() | ({self.source_tagger} if self.source_tagger else set())
 
 
+_MOSES_FILES = ("moses/moses.ini", "moses/phrase-table.gz", "moses/reordering-table.gz", "moses/lm.arpa.gz")
 KINDS = [
     JobKind(
         "train",
         TrainSpec,
         "train.de train.en --dev val.de val.en -l de-en -o system/",
-        (Output("The folder for the system.", default="system"),),
+        (Output("The folder for the system.", default="system", owns=_MOSES_FILES),),
         quick=False,
     ),
     JobKind(

@@ -41,7 +41,13 @@ KINDS = [
         "tune",
         TuneSpec,
         "source.txt target.txt --gold gold.txt -o out",
-        (Output("The folder for settings.json, fittest.json, report.html and result.json.", default="out"),),
+        (
+            Output(
+                "The folder for settings.json, fittest.json, report.html and result.json.",
+                default="out",
+                owns=("settings.json", "fittest.json"),
+            ),
+        ),
         quick=False,
     )
 ]

@@ -12,10 +12,10 @@ from mtwhy.text.vocabulary import Vocabulary
 
 # Scripts written without spaces: each character, with its marks, counts as a word.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
+LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
 _SPACED_WORD = regex.compile(
     rf"""\s*+(?: \d++(?:[.,:]\d++)*+          # 1,000.5, 10:30 and the 12 of 12V
-               | {_LETTER}++(?:['’]{_LETTER}++)*+
+               | {LETTER}++(?:['’]{LETTER}++)*+
                | &(?:[a-zA-Z]{{2,8}}|\#\d{{2,6}}|\#x[\da-fA-F]{{2,5}});   # an HTML entity
                | \S\p{{M}}*+ )""",
     regex.VERBOSE | regex.VERSION1,
