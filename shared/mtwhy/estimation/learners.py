@@ -106,7 +106,7 @@ class Svr:
         from sklearn.svm import SVR
 
         centre, scale = _standards(rows)
-        fitted = SVR(C=cost, gamma=gamma, epsilon=epsilon, cache_size=150).fit(
+        fitted = SVR(C=cost, gamma=gamma, epsilon=epsilon, cache_size=60).fit(
             (rows - centre) / scale, targets
         )
         return cls(

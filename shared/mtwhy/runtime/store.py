@@ -13,7 +13,7 @@ from typing import IO, Any, Generic, TypeVar, cast
 import msgspec
 from platformdirs import user_data_path
 
-from mtwhy.errors import InputError, MtwhyError
+from mtwhy.errors import MtwhyError
 from mtwhy.runtime import codec
 from mtwhy.runtime.volumes import open_volume
 from mtwhy.specs.base import Input
@@ -85,11 +85,15 @@ class Store:
 
     def load(self, key: str, kind: Any) -> Any:
         """The value, shared with other readers: do not change it."""
-        name = self.result_name(key)
+        # One at a time, or every thread of a stage would decode its own copy of what they share.
         with self._lock:
-            if key in self._decoded:
-                self._decoded.move_to_end(key)
-                return self._decoded[key][0]
+            return self._load(key, kind)
+
+    def _load(self, key: str, kind: Any) -> Any:
+        name = self.result_name(key)
+        if key in self._decoded:
+            self._decoded.move_to_end(key)
+            return self._decoded[key][0]
         try:
             data = self.volume.read(name)
             value = codec.decode(data, kind)
@@ -123,15 +127,10 @@ class Store:
         self.written += data.stat().st_size if isinstance(data, Path) else len(data)
 
     def _remember(self, key: str, value: Any, size: int) -> None:
-        with self._lock:
-            self._decoded_bytes += size * (key not in self._decoded)
-            self._decoded[key] = value, size
-            while self._decoded_bytes > _DECODED_BYTES and len(self._decoded) > 1:
-                self._decoded_bytes -= self._decoded.popitem(last=False)[1][1]
-
-
-def _absent(wanted: Input) -> InputError:
-    return InputError(f"{wanted.file} is not in the store. Upload it first.")
+        self._decoded_bytes += size
+        self._decoded[key] = value, size
+        while self._decoded_bytes > _DECODED_BYTES and len(self._decoded) > 1:
+            self._decoded_bytes -= self._decoded.popitem(last=False)[1][1]
 
 
 def _digest(content: bytes | Path) -> str:
