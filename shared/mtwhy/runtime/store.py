@@ -13,7 +13,7 @@ from typing import IO, Any, Generic, TypeVar, cast
 import msgspec
 from platformdirs import user_data_path
 
-from mtwhy.errors import MtwhyError
+from mtwhy.errors import InputError, MtwhyError
 from mtwhy.runtime import codec
 from mtwhy.runtime.volumes import open_volume
 from mtwhy.specs.base import Input
@@ -131,6 +131,10 @@ class Store:
         self._decoded[key] = value, size
         while self._decoded_bytes > _DECODED_BYTES and len(self._decoded) > 1:
             self._decoded_bytes -= self._decoded.popitem(last=False)[1][1]
+
+
+def _absent(wanted: Input) -> InputError:
+    return InputError(f"{wanted.file} is not in the store. Upload it first.")
 
 
 def _digest(content: bytes | Path) -> str:
