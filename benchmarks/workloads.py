@@ -1,4 +1,4 @@
-"""An input of any size for each command, from text that no setting or speed-up was chosen on."""
+"""An input of any size for each command, from public text, repeated where that runs out."""
 
 import json
 import re
@@ -62,7 +62,7 @@ class Workloads:
         return self.score(count) | {"source": self._file("source.txt", lengthened(self._wmt.source, count))}
 
     def align(self, count: int) -> dict[str, Any]:
-        """From the end of the Hansards, which no other benchmark's settings saw."""
+        """From the end of the Hansards. The aligner's settings were chosen on their start."""
         return {
             option: self._file(f"hansards.{end}", _lines(f"align/hansards/train.norm.{end}.gz")[-count:])
             for option, end in (("source", "en"), ("target", "fr"))
