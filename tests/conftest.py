@@ -46,3 +46,9 @@ def empty_store(tmp_path_factory, monkeypatch):
 def spacy_models():
     names = ("spacy", "en_core_web_sm", "de_core_news_sm", "es_core_news_md")
     require(all(map(importlib.util.find_spec, names)), f"spaCy with the models {', '.join(names[1:])}")
+
+
+@pytest.fixture(autouse=True)
+def japanese_tokeniser(request):
+    if "[ja" in request.node.name or "ja-mecab" in request.node.name:
+        require(importlib.util.find_spec("MeCab"), "MeCab")
