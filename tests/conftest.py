@@ -50,5 +50,6 @@ def spacy_models():
 
 @pytest.fixture(autouse=True)
 def japanese_tokeniser(request):
-    if "[ja" in request.node.name or "ja-mecab" in request.node.name:
+    parameters = request.node.callspec.params.values() if hasattr(request.node, "callspec") else ()
+    if any(isinstance(value, str) and value == "ja-mecab" for value in parameters):
         require(importlib.util.find_spec("MeCab"), "MeCab")
