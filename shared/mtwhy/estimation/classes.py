@@ -7,7 +7,8 @@ import numpy as np
 
 from mtwhy.alignment.ibm.classes import induce_classes
 from mtwhy.arrays import Ids, Ints
-from mtwhy.estimation.text import code, form_hashes, places_in
+from mtwhy.estimation.text import code, form_hashes
+from mtwhy.text.keys import places_in
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.vocabulary import Vocabulary
 

@@ -8,8 +8,8 @@ import numpy as np
 from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
 from mtwhy.estimation.background import Side
 from mtwhy.estimation.contexts import Contexts, context_keys
-from mtwhy.estimation.text import places_in
 from mtwhy.kernel import kernel
+from mtwhy.text.keys import places_in
 
 _EPOCHS = 3
 _RATE = 0.06

@@ -13,9 +13,10 @@ from mtwhy.alignment.ibm import IBM
 from mtwhy.alignment.views import view_of
 from mtwhy.arrays import Floats, Ints
 from mtwhy.estimation.background import Background, Features
-from mtwhy.estimation.text import code_pairs, form_hashes, mixed, places_in
+from mtwhy.estimation.text import code_pairs, form_hashes, mixed
 from mtwhy.lm.model import LN_10
 from mtwhy.specs.ibm import IbmSettings
+from mtwhy.text.keys import places_in
 from mtwhy.text.ragged import Ragged
 
 BASELINE = "baseline"

@@ -48,16 +48,6 @@ def mixed(keys: Ints, more: Ints) -> Ints:
     return (keys ^ keys >> 29) * 0x2545F4914F6CDD1D + more
 
 
-def places_in(rising: Ints, keys: Ints) -> Ints:
-    """Where each key is, or -1."""
-    order = np.argsort(keys)  # searching in order is several times quicker
-    places = np.empty(len(keys), np.int64)
-    places[order] = np.searchsorted(rising, keys[order])
-    found = places < len(rising)
-    found[found] = rising[places[found]] == keys[found]
-    return np.where(found, places, -1)
-
-
 def hter(outputs: Sequence[str], post_edits: Sequence[str], languages: str | None) -> Floats:
     """TER against the post-edit, from 0 to 1."""
     plan = plan_metrics(MetricOptions(metrics=("ter",), languages=languages), [post_edits])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mtwhy.arrays import Floats, Ints
+from mtwhy.arrays import Floats
 from mtwhy.errors import InputError
 from mtwhy.estimation import stack
 from mtwhy.estimation.background import Observed, join_features
@@ -83,11 +83,10 @@ def _label(learnt: Learnt, targets: Floats) -> stack.Labels:
     )
 
 
-def _learn_words(
-    run: Runner, learnt: Learnt, targets: Floats, word_folds: Ints
-) -> tuple[stack.Memories, Ensemble, Floats]:
+def _learn_words(run: Runner, learnt: Learnt, targets: Floats) -> tuple[stack.Memories, Ensemble, Floats]:
     """Also adds the words' summary to `learnt.features`. The chances returned are held-out ones."""
-    labels = run.store.put(_label(learnt, targets))
+    labelled = _label(learnt, targets)
+    labels, word_folds = run.store.put(labelled), labelled.word_folds
     numbers = run.one("Listing contexts", number_contexts.call("all segments", folds=learnt.folds))
     [memories], described = run.together(
         "Learning what gets edited",
@@ -121,7 +120,7 @@ def plan(spec: QeTrainSpec, given: Prepared, run: Runner) -> TrainedEstimator:
     words, chances = None, np.zeros(0)
     if spec.model == "stacked":
         memories, learners, chances = _learn_words(
-            run, learnt, badness[text.rows] if tags is None else tags.astype(float), training.folds[text.rows]
+            run, learnt, badness[text.rows] if tags is None else tags.astype(float)
         )
         words = WordModel(memories, learners, None if tags is None else best_threshold(chances, tags))
     names = list(own_features(sample.features) if spec.only_features else learnt.features)

@@ -10,6 +10,7 @@ from mtwhy.alignment.geometry import Spans
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats32, Ids, Ints
 from mtwhy.phrases.ngrams import span_keys
+from mtwhy.text.keys import places_in
 from mtwhy.text.ragged import Ragged, select_runs
 
 
@@ -103,10 +104,8 @@ class Table:
     def _phrases(self, text: Ragged) -> tuple[Spans, Ints]:
         keys, _, _, longest = self._index
         spans = all_spans(text, longest)
-        wanted = span_keys(text.ids, spans)
-        places = np.searchsorted(keys, wanted)
-        found = np.flatnonzero(places < len(keys))
-        found = found[keys[places[found]] == wanted[found]]
+        places = places_in(keys, span_keys(text.ids, spans))
+        found = np.flatnonzero(places >= 0)
         return spans.take(found), places[found]
 
     def followed_by(self, other: "Table") -> "Table":

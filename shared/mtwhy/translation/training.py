@@ -13,6 +13,7 @@ from mtwhy.lm.model import LanguageModel
 from mtwhy.phrases.extract import PhrasePairs, extract_phrases, extract_tuples
 from mtwhy.phrases.ngrams import span_keys
 from mtwhy.phrases.table import Entries, count_entries
+from mtwhy.text.keys import places_in
 from mtwhy.text.ragged import Ragged
 from mtwhy.translation.search import DISCONTINUOUS, MONOTONE, SWAP
 from mtwhy.translation.table import Table, words_of
@@ -114,13 +115,13 @@ def _segment(text: AlignedText) -> PhrasePairs:
 def _orientations(text: AlignedText, pairs: PhrasePairs) -> Ids:
     """By the links at a phrase's corners; the sentences' ends count as linked (Koehn et al. 2005)."""
     source, target = text.bitext.source, text.bitext.target
-    rows, links = source.rows[pairs.source.starts], np.append(np.sort(text.source << 32 | text.target), -1)
+    rows, links = source.rows[pairs.source.starts], np.sort(text.source << 32 | text.target)
 
     def linked(i: Ints, j: Ints) -> Ints:
         before = (i < source.offsets[rows], j < target.offsets[rows])
         after = (i >= source.offsets[rows + 1], j >= target.offsets[rows + 1])
         inside = ~(before[0] | before[1] | after[0] | after[1])
-        found = links[np.searchsorted(links[:-1], i << 32 | j)] == i << 32 | j
+        found = places_in(links, i << 32 | j) >= 0
         return np.asarray(inside & found | before[0] & before[1] | after[0] & after[1])
 
     left, right = pairs.source.starts - 1, pairs.source.stops
@@ -190,7 +191,6 @@ def _model_1(
     rows = made_phrases.rows
     partners, bounds = Spans.between(given_phrases.offsets).take(rows).positions()
     wanted = given_phrases.ids[partners].astype(np.int64) << 32 | np.repeat(made_phrases.ids, np.diff(bounds))
-    places = np.searchsorted(keys, wanted)
-    sums = Spans.between(bounds).sums(probabilities[places] * (np.append(keys, -1)[places] == wanted))
+    sums = Spans.between(bounds).sums(probabilities[places_in(keys, wanted)])
     words = np.log((np.maximum(sums, 0) + from_null[made_phrases.ids]) / (given_phrases.lengths[rows] + 1))
     return np.asarray(np.bincount(rows, words, len(made_phrases)), float)

@@ -13,7 +13,8 @@ import regex
 
 from mtwhy.arrays import Bools, Ids, Ints
 from mtwhy.explanation.causes.steps import COMMON_WORD, FUNCTION_WORD, NAME, RARE_WORD
-from mtwhy.explanation.counting import among, distinct
+from mtwhy.explanation.counting import distinct
+from mtwhy.text.keys import places_in
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.stems import stem_all
 from mtwhy.text.vocabulary import Vocabulary
@@ -81,12 +82,12 @@ def learn_traits(
     for output in outputs:
         in_output = places(output.text, target_keys)
         anywhere = distinct(np.append(anywhere, in_output))
-        copied += np.bincount(in_output[among(in_output, in_source)] % size, minlength=size)
+        copied += np.bincount(in_output[places_in(in_source, in_output) >= 0] % size, minlength=size)
     source_counts, target_counts = (
         np.bincount(found % size, minlength=size) for found in (in_source, anywhere)
     )
     copy_rate = copied / np.maximum(source_counts * len(outputs), 1)
-    unprompted = np.bincount(anywhere[~among(anywhere, in_source)] % size, minlength=size)
+    unprompted = np.bincount(anywhere[places_in(in_source, anywhere) < 0] % size, minlength=size)
 
     letters = np.array([sum(map(_letter_value, key)) for key in folded], np.int64)
     number = np.array([key[:1].isdigit() for key in folded], bool)

@@ -33,10 +33,10 @@ def measure_system(
     """
     if not len(bitext) == len(links) == len(subdocuments):
         raise ValueError("the text, links and sub-document numbers need one entry per segment")
-    kept, count = subdocuments >= 0, int(subdocuments.max(initial=0)) + 1
+    kept, count = subdocuments >= 0, int(subdocuments.max(initial=-1)) + 1
     frequencies = np.bincount(bitext.source.ids[np.repeat(kept, bitext.source.lengths)])
-    blocks = min(1 + len(bitext.source.ids) // _BLOCK_WORDS, count)
-    measured = np.zeros((subdocuments.max(initial=-1) + 1, len(FEATURES)))
+    blocks = min(1 + len(bitext.source.ids) // _BLOCK_WORDS, max(count, 1))
+    measured = np.zeros((count, len(FEATURES)))
     for block in range(blocks):
         rows = np.flatnonzero(kept & (subdocuments % blocks == block))
         sure = links.take(rows).above(SURE_LINK)

@@ -7,9 +7,10 @@ import numpy as np
 
 from mtwhy.alignment.geometry import Spans
 from mtwhy.arrays import Bools, Floats, Ints
-from mtwhy.explanation.counting import among, distinct, ratio
+from mtwhy.explanation.counting import distinct, ratio
 from mtwhy.explanation.features.base import FeatureGroup
 from mtwhy.phrases.ngrams import span_keys
+from mtwhy.text.keys import places_in
 from mtwhy.text.ragged import Ragged
 
 _BLOCK_TOKENS = 500_000
@@ -48,7 +49,7 @@ class AllOutputs:
         blocks = [(uses.cells, uses.keys, uses.segment_keys) for uses in self._uses(length)]
         keys = np.sort(np.concatenate([segment_keys for *_, segment_keys in blocks]))
         repeated = distinct(keys[1:][keys[1:] == keys[:-1]])
-        return self._mean((cells, ~among(own, repeated)) for cells, own, _ in blocks)
+        return self._mean((cells, places_in(repeated, own) < 0) for cells, own, _ in blocks)
 
     def _mean(self, blocks: Iterable[tuple[Ints, Floats | Bools]]) -> Floats:
         totals, counts = np.zeros((2, self.shape[0] * self.shape[1]))
