@@ -38,6 +38,12 @@ def test_only_unlinked_words_that_are_like_the_next_ones_partner_are_attached():
     assert attach_unlinked(Links.of([[(1, 1)]]), text)[0] == [(1, 0), (1, 1)]  # but never the comma
 
 
+def test_an_unlinked_word_goes_with_the_one_before_only_if_it_is_much_like_its_partner():
+    for cosine, links in (0.6, [(0, 0), (1, 0)]), (0.4, [(0, 0)]):
+        text = pair("give up", "aufgeben", [[0.8], [cosine]])
+        assert attach_unlinked(Links.of([[(0, 0)]]), text)[0] == links
+
+
 def test_links_go_to_the_pieces_of_long_pairs_and_back(monkeypatch):
     monkeypatch.setattr(blocks, "PAIR_CELLS", 12)
     source, target = Ragged.of([[0], [], [0] * 6]), Ragged.of([[0], [0], [0] * 8])

@@ -23,6 +23,7 @@ _NEUTRAL = 0.3
 _SHARPNESS = 12
 _LINKED = 0.5
 _ATTACHED_ABOVE = 0.2
+_ATTACHED_BACK_ABOVE = 0.5
 _LONGEST_ATTACHED = 2  # words, as in `de la`
 _PAIRS_AT_ONCE = 20_000
 
@@ -69,23 +70,29 @@ def prior_odds(source: Ragged, target: Ragged, similarity: Links) -> Floats32:
 def attach_unlinked(links: Links, bitext: Bitext) -> Links:
     """Gives an unlinked word the links of the next, if the encoder finds it like that word's partners.
 
-    So an article or a preposition that the other language lacks goes with its noun.
+    So an article or a preposition that the other language lacks goes with its noun. To take the links of
+    the word before it, as the `up` of `give up` does, it must be more alike.
     """
-    parts = np.array_split(np.arange(len(bitext)), 1 + len(bitext) // _PAIRS_AT_ONCE)
-    return Links.join([_attach(links.take(rows), bitext.take(rows)) for rows in parts])
+    parts = []
+    for rows in np.array_split(np.arange(len(bitext)), 1 + len(bitext) // _PAIRS_AT_ONCE):
+        pairs = bitext.take(rows)
+        onwards = _attach(links.take(rows), pairs, 1, _ATTACHED_ABOVE, _LONGEST_ATTACHED)
+        parts.append(_attach(onwards, pairs, -1, _ATTACHED_BACK_ABOVE, 1))
+    return Links.join(parts)
 
 
-def _attach(links: Links, bitext: Bitext) -> Links:
+def _attach(links: Links, bitext: Bitext, step: int, least_alike: float, times: int) -> Links:
+    """To the word `step` places on."""
     assert bitext.similarity is not None
-    alike = bitext.similarity.above(_ATTACHED_ABOVE)
+    alike = bitext.similarity.above(least_alike)
     source_tokens, target_tokens = alike.tokens(bitext)
     linked_source, linked_target = links.above(_LINKED).tokens(bitext)
     free_source = _free_words(bitext.source, bitext.source_forms, linked_source)[source_tokens]
     free_target = _free_words(bitext.target, bitext.target_forms, linked_target)[target_tokens]
-    for _ in range(_LONGEST_ATTACHED):
-        of_next_source = _shared(links, alike.where(free_source), 1, 0)
-        of_next_target = _shared(links, alike.where(free_target), 0, 1)
-        links = strongest_links([links, of_next_source, of_next_target])
+    for _ in range(times):
+        of_source = _shared(links, alike.where(free_source), step, 0)
+        of_target = _shared(links, alike.where(free_target), 0, step)
+        links = strongest_links([links, of_source, of_target])
     return links
 
 
@@ -98,6 +105,7 @@ def _free_words(text: Ragged, forms: list[str], linked: Ints) -> Bools:
 
 def _shared(links: Links, candidates: Links, source_step: int, target_step: int) -> Links:
     """The candidates that have a link so many words further on, each with that link's posterior."""
+    candidates = candidates.where((candidates.source >= -source_step) & (candidates.target >= -target_step))
     further = replace(
         candidates, source=candidates.source + source_step, target=candidates.target + target_step
     )

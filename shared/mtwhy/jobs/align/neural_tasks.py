@@ -24,8 +24,8 @@ _DEPENDS_ON = (
 
 
 def layer_to_compare(config: Mapping[str, Any]) -> int:
-    """The middle one, where the words of different languages lie closest."""
-    return int(config.get("num_hidden_layers", 12) + 1) // 2
+    """Just above the middle, the words of different languages lie closest."""
+    return int(config.get("num_hidden_layers", 12)) // 2 + 1
 
 
 @task(time_limit=3600, depends_on=_DEPENDS_ON, queue="neural")  # the first may have to download the model
