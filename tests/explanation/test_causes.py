@@ -69,6 +69,18 @@ def test_a_planted_fault_is_named_and_sized(cause, shape):
     assert all(spoilt[example.line - 1] != GOOD[example.line - 1] for example in system.examples[cause])
 
 
+def test_against_a_longer_baseline_a_fault_costs_what_it_costs_the_system_that_has_it():
+    """Surplus words ease a short system's brevity penalty, and would only harm the baseline."""
+    short = [" ".join(text.split()[:-2]) for text in GOOD]
+    spoilt = spoil(short, SOURCE, "repeated", "the ending", 0.6, seed=1)
+    loss = sacrebleu.corpus_bleu(spoilt, [REFERENCE]).score - sacrebleu.corpus_bleu(short, [REFERENCE]).score
+    before, after = (
+        explain({"other": POOR, "own": own}, "other", metrics=["bleu"])[1].causes["bleu"]["repeated"].points
+        for own in (short, spoilt)
+    )
+    assert after - before == pytest.approx(loss, rel=0.1)
+
+
 def test_systems_mixed_at_random_have_no_reliable_cause():
     rng = random.Random(0)
     one, two = zip(*(rng.sample(pair, 2) for pair in zip(GOOD, POOR, strict=True)), strict=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtwhy.arrays import Floats32, Ints
-from mtwhy.explanation.causes.edits import Edits, TextsBetween
+from mtwhy.explanation.causes.edits import Edits
 from mtwhy.explanation.causes.evidence import Evidence
 from mtwhy.explanation.causes.examples import Pick, pick_examples
 from mtwhy.explanation.causes.points import GapSplit, PointsTable
@@ -54,15 +54,6 @@ def settle(measures: Sequence[Measure], splits: Sequence[GapSplit], shards: Sequ
 
 def all_sizes(shards: Sequence[Edits]) -> Floats32:
     return np.vstack([edits.sizes for edits in shards])
-
-
-def all_between(shards: Sequence[Edits]) -> TextsBetween:
-    parts = [edits.between for edits in shards if edits.between]
-    return TextsBetween(
-        np.vstack([part.present for part in parts]),
-        [text for part in parts for text in part.texts],
-        _renumbered([part.segments[:, None] for part in parts], shards)[:, 0],
-    )
 
 
 def all_substitutions(shards: Sequence[Edits]) -> Ints:

@@ -5,14 +5,14 @@ A worked example, with three steps present:
     baseline   Der Zug fährt um 18 Uhr ab und hält in jeder Stadt.
     system     Die Bahn fährt um 19 Uhr ab.
 
-    forward                                          reverse
-    Der Zug fährt um 18 Uhr ab.        dropped       Die Bahn fährt um 18 Uhr ab und ...    word choice
-    Der Zug fährt um 19 Uhr ab.        numbers       Die Bahn fährt um 19 Uhr ab und ...    numbers
-    Die Bahn fährt um 19 Uhr ab.       word choice   Die Bahn fährt um 19 Uhr ab.           dropped
+    first order                                        second order
+    Der Zug fährt um 19 Uhr ab und ...    numbers      Die Bahn fährt um 18 Uhr ab und ...    word choice
+    Die Bahn fährt um 19 Uhr ab und ...   word choice  Die Bahn fährt um 19 Uhr ab und ...    numbers
+    Die Bahn fährt um 19 Uhr ab.          dropped      Die Bahn fährt um 19 Uhr ab.           dropped
 
-Each order leads from the baseline to the system, through two texts in between. Those four texts are scored.
-A step's change is the statistics after it less those before it, so in either order the changes sum to the
-whole difference. `points.py` turns them into points, and averages the two orders.
+Each order leads from the baseline to the system, and the system's fault comes last in both. The three texts
+in between are scored. A step's change is the statistics after it less those before it, so in either order the
+changes sum to the whole difference. `points.py` turns them into points, and averages the two orders.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,10 +23,10 @@ import numpy as np
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
 from mtwhy.explanation.causes.evidence import Evidence, gather_evidence, signed_sizes
-from mtwhy.explanation.causes.hybrids import OutputPair
+from mtwhy.explanation.causes.hybrids import ALL_STEPS, OutputPair
 from mtwhy.explanation.causes.labelling import label_edits
 from mtwhy.explanation.causes.substitutions import find_substitutions
-from mtwhy.explanation.causes.table import CAUSES, STEPS, steps_of
+from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEPS, steps_of
 from mtwhy.explanation.causes.tokens import output_tokens, source_tokens
 from mtwhy.explanation.causes.traits import Traits
 from mtwhy.text.words import Words
@@ -52,9 +52,21 @@ class TextsBetween:
     present: Bools
     """Shape (segments, steps): the steps that change each segment."""
     texts: list[str]
-    """Two for each step but a segment's last: with the steps up to it applied, and with those after it."""
     segments: Ints
     """The segment of each text."""
+    ends: Ints
+    """Shape (true cells of `present`, orders, 2): the texts before and after each step.
+
+    They are numbered through the baseline's outputs, the system's, and then `texts`.
+    """
+
+    def changes(self, baseline: Floats, system: Floats, between: Floats) -> Floats32:
+        """What each step changes, from the statistics of both outputs and of `texts`.
+
+        Shape (true cells of `present`, orders, statistics).
+        """
+        rows = np.vstack([baseline, system, between.reshape(-1, baseline.shape[1])])
+        return np.asarray(rows[self.ends[..., 1]] - rows[self.ends[..., 0]], np.float32)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,9 +74,9 @@ class Edits:
     present: Bools
     """Shape (segments, steps). The rows of `changes` are its true cells, in order."""
     changes: dict[str, Floats32]
-    """By overlap metric: see `step_changes`."""
+    """By overlap metric: see `TextsBetween.changes`."""
     between: TextsBetween | None
-    """For the other measures to score. They may be costly, so here each cause is one step."""
+    """For the other measures to score. They may be costly, so here the kinds of a cause are one step."""
     sizes: Floats32
     """Shape (segments, causes): see `signed_sizes`."""
     evidence: Evidence
@@ -96,49 +108,36 @@ def find_edits(
     pair, evidence = label_pair(source, baseline, system, traits, marks)
     present, changes = pair.steps_present(), {}
     if rescore:
-        between = texts_between(pair, present, [[step] for step in range(STEPS)])
+        between = texts_between(pair, present, merge_kinds=False)
         changes = {
-            metric: step_changes(present, baseline.statistics[metric], rows, system.statistics[metric])
+            metric: between.changes(baseline.statistics[metric], system.statistics[metric], rows)
             for metric, rows in rescore(between.texts, between.segments).items()
         }
     return Edits(
         present=present,
         changes=changes,
-        between=texts_between(pair, present, list(map(steps_of, CAUSES))) if keep_texts else None,
+        between=texts_between(pair, present, merge_kinds=True) if keep_texts else None,
         sizes=signed_sizes(pair.baseline, pair.system),
         evidence=evidence,
         substitutions=find_substitutions(pair.baseline, pair.system),
     )
 
 
-def texts_between(pair: OutputPair, present: Bools, groups: Sequence[list[int]]) -> TextsBetween:
-    """The steps of each group are applied together, in the name of the first."""
-    bits = np.zeros(present.shape, np.int64)  # a set of steps is an integer, with one bit for each
-    for steps in groups:
-        bits[:, steps[0]] = present[:, steps] @ (1 << np.array(steps))
+def texts_between(pair: OutputPair, present: Bools, merge_kinds: bool) -> TextsBetween:
+    """With `merge_kinds`, the steps of a cause's kinds are applied together, in the name of the first."""
+    bits = present << np.arange(STEPS)  # a set of steps is an integer, with one bit for each
+    for first, *others in (steps_of(cause) for cause in CAUSES if cause.kinds and merge_kinds):
+        bits[:, first] += bits[:, others].sum(axis=1)
+        bits[:, others] = 0
     taken = bits > 0
-    segments = np.nonzero(taken)[0]
-    up_to_step = np.cumsum(bits, axis=1)[taken]
-    after_step = bits.sum(axis=1)[segments] - up_to_step
-    inner = after_step > 0
-    applied = np.column_stack([up_to_step[inner], after_step[inner]]).ravel()
-    segments = np.repeat(segments[inner], 2)
-    return TextsBetween(taken, pair.hybrids(segments, applied), segments)
-
-
-def step_changes(present: Bools, baseline: Floats, between: Floats, system: Floats) -> Floats32:
-    """What each step that is present changes, from the statistics of both outputs and the texts between.
-
-    Shape (true cells of `present`, 2, statistics): the change in the forward order, then in the reverse.
-    """
-    segments = np.nonzero(present)[0]
-    is_first = np.diff(segments, prepend=-1) > 0
-    is_last = np.diff(segments, append=len(present)) > 0
-    # The reverse order is walked backwards, from the system, so that both meet the steps in one sequence.
-    starts = np.stack([baseline[segments], system[segments]], axis=1)
-    after = starts[:, ::-1].copy()
-    after[~is_last] = between.reshape(-1, *starts.shape[1:])
-    before = np.where(is_first[:, None, None], starts, np.roll(after, 1, axis=0))
-    changes = after - before
-    changes[:, 1] *= -1
-    return changes.astype(np.float32)
+    after = np.column_stack(
+        [np.cumsum(bits[:, order], axis=1)[:, order.argsort()][taken] for order in ORDERS]
+    )
+    applied = np.stack([after - bits[taken][:, None], after], axis=-1)
+    segments = np.broadcast_to(np.nonzero(taken)[0][:, None, None], applied.shape)
+    is_system = applied == bits.sum(axis=1)[segments]
+    is_between = (applied > 0) & ~is_system
+    keys, numbers = np.unique((segments << STEPS | applied)[is_between], return_inverse=True)
+    ends = segments + len(present) * is_system
+    ends[is_between] = 2 * len(present) + numbers
+    return TextsBetween(taken, pair.hybrids(keys >> STEPS, keys & ALL_STEPS), keys >> STEPS, ends)

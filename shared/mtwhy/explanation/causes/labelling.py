@@ -1,8 +1,10 @@
 """Gives each edit between two outputs its cause, from those outputs and the source alone."""
 
+import numpy as np
+
 from mtwhy.arrays import Bools, Floats32, Ints
 from mtwhy.explanation.causes.pairing import SURE_LINK, is_free, pair_tokens, site_end
-from mtwhy.explanation.causes.table import NO_STEP, STEP_REWORDS, step_of
+from mtwhy.explanation.causes.table import NO_STEP, STEP_REWORDS, SYSTEMS_STEP, step_of
 from mtwhy.explanation.causes.tokens import LOOP, Tokens, TokenTable
 from mtwhy.kernel import kernel
 
@@ -41,6 +43,9 @@ def label_edits(
         swapped,
         length_ratio,
     )
+    for tokens, is_systems in (baseline.tokens, False), (system.tokens, True):
+        steps = tokens["step"]
+        tokens["step"] = np.where(tokens["at_fault"] == is_systems, SYSTEMS_STEP[steps], steps)
 
 
 @kernel
@@ -143,15 +148,18 @@ def _label_untranslated(copier: Tokens, other: Tokens, covered_by_other: Floats3
                 continue
             if wholly or answered or covered_by_other[token.link] > 0.5:
                 site_copied += token.word
-                _unpair(copier, other, k, UNTRANSLATED)
+                _mark_copied(copier, other, k, True)
                 for translation in range(len(other)):
                     if is_free(other, translation) and other[translation].link == token.link:
                         other[translation].step = UNTRANSLATED
         if wholly or (2 * site_copied > site_words and (site_copied > 1 or j_end - j <= 2)):
-            for one, two, start, end in ((copier, other, i, i_end), (other, copier, j, j_end)):
+            for one, two, start, end, copies in (
+                (copier, other, i, i_end, True),
+                (other, copier, j, j_end, False),
+            ):
                 for k in range(start, end):
                     if one[k].step == NO_STEP and (wholly or one[k].partner < 0):
-                        _unpair(one, two, k, UNTRANSLATED)
+                        _mark_copied(one, two, k, copies)
         i, j = i_end + 1, j_end + 1
 
 
@@ -168,19 +176,19 @@ def _is_lone_copy(copier: Tokens, other: Tokens, i: int) -> bool:
 
 
 @kernel
-def _unpair(one: Tokens, two: Tokens, i: int, step: int) -> None:
-    """Gives a token and its partner a step at which one simply goes and the other comes."""
+def _mark_copied(one: Tokens, two: Tokens, i: int, one_copies: bool) -> None:
+    """Unpairs a token and its partner, so that one simply goes and the other comes."""
     j = one[i].partner
-    one[i].step, one[i].partner, one[i].moved = step, -1, False
+    one[i].step, one[i].partner, one[i].moved, one[i].at_fault = UNTRANSLATED, -1, False, one_copies
     if j >= 0:
-        two[j].step, two[j].partner, two[j].moved = step, -1, False
+        two[j].step, two[j].partner, two[j].moved, two[j].at_fault = UNTRANSLATED, -1, False, not one_copies
 
 
 @kernel
 def _label_loops(tokens: Tokens) -> None:
     for i in range(len(tokens)):
         if tokens[i].echo == LOOP and is_free(tokens, i):
-            tokens[i].step = REPEATED
+            tokens[i].step, tokens[i].at_fault = REPEATED, True
 
 
 @kernel
@@ -203,6 +211,8 @@ def _label_pairs(left: Tokens, right: Tokens, source: Tokens) -> None:
             continue
         if left[i].key == right[j].key:
             step = UNTRANSLATED if _in_copy(left, i) or _in_copy(right, j) else FORMATTING
+            left[i].at_fault = _in_copy(left, i)
+            right[j].at_fault = not left[i].at_fault
         elif left[i].number or right[j].number:
             step = NUMBERS
         elif left[i].stem == right[j].stem:
@@ -280,7 +290,7 @@ def _label_surplus(
         step = REPEATED
     for k in range(len(site)):
         if is_free(site, k) and (first <= k <= last or not site[k].word):
-            site[k].step = step
+            site[k].step, site[k].at_fault = step, step != DROPPED
 
 
 @kernel
@@ -320,3 +330,4 @@ def _label_new_openings(shorter: Tokens, longer: Tokens) -> None:
         j = shorter[0].partner
         if longer[j - 1].partner < 0:
             shorter[0].step = longer[j].step = longer[j - 1].step
+            shorter[0].at_fault, longer[j].at_fault = not longer[j - 1].at_fault, longer[j - 1].at_fault

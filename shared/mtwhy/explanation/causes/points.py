@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Bools, Floats, Floats32
-from mtwhy.explanation.causes.table import CAUSES, STEPS, WORD_KINDS, step_of, steps_of
+from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEPS, WORD_KINDS, step_of, steps_of
 from mtwhy.metrics.measure import Measure
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.metrics.significance import LEVEL, holm, mean_gradient
@@ -29,22 +29,23 @@ class GapSplit:
 def split_gap(
     measure: Measure, baseline: Floats, present: Bools, changes: Floats32, resampler: Resampler
 ) -> GapSplit:
-    """A step's points are the change that it brings, averaged over the order of steps and its reverse."""
+    """A step's points are the change that it brings, averaged over the two orders of steps."""
     segments, steps = np.nonzero(present)
     width = baseline.shape[1]
     # Shape (resamples, order, the baseline and then each step, statistics).
     moves = np.zeros((1 + resampler.resamples, 2, STEPS + 1, width))
     moves[:, :, 0] = resampler.totals(baseline)[:, None]
+    orders, places = np.arange(len(ORDERS))[:, None], ORDERS.argsort(axis=1)
     for step in np.unique(steps):
         own = steps == step
         totals = resampler.totals(changes[own].reshape(-1, 2 * width), segments[own])
-        moves[:, 0, 1 + step], moves[:, 1, STEPS - step] = totals[:, :width], totals[:, width:]
+        moves[:, orders[:, 0], 1 + places[:, step]] = totals.reshape(-1, 2, width)
     paths = np.cumsum(moves, axis=2)
     gains = np.diff(measure.score(paths), axis=2)
-    samples = (gains[:, 0] + gains[:, 1, ::-1]) / 2
+    samples = gains[:, orders, places].mean(axis=1)
 
     slopes = mean_gradient(measure, paths[0, :, :-1], paths[0, :, 1:])
-    slopes_by_step = np.stack([slopes[0], slopes[1, ::-1]], axis=1)
+    slopes_by_step = slopes[orders, places].swapaxes(0, 1)
     shares = np.zeros(present.shape)
     shares[present] = np.einsum("rok,rok->r", changes, slopes_by_step[steps]) / 2
 

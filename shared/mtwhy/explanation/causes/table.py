@@ -1,7 +1,8 @@
 """The table of causes. Its order is that in which their edits are applied.
 
-A cause is applied in one step, or in one step for each of its kinds. Tokens carry the number of their step,
-and tables of segments have a column for each cause.
+A cause is applied in one step, or in one step for each of its kinds. A fault has two: the baseline's is
+mended before the other steps, and the system's is made after them. So it is priced in the text that has it.
+Tokens carry the number of their step, and tables of segments have a column for each cause.
 """
 
 from collections.abc import Sequence
@@ -20,6 +21,9 @@ class Cause:
     advice: str
     fault: str | None = None
     """What a system does, if that is a fault even where a measure overlooks it."""
+    by_length: bool = False
+    """Whether it is a fault that is told by length and links. Paraphrases pass for these too, so they are
+    mended after the plainer faults, whose price they would distort."""
     rewords: bool = False
     """Whether it puts other words for the same part of the source. A substitution that could have several
     such causes or kinds gets the last of them in this table."""
@@ -66,6 +70,7 @@ CAUSES = [
         advice="Check the maximum output length and the length penalty. Translate long segments sentence by "
         "sentence, and remove training pairs whose target is much shorter than the source.",
         fault="omit words",
+        by_length=True,
     ),
     Cause(
         name="added",
@@ -74,6 +79,7 @@ CAUSES = [
         advice="With a language model, ask for the translation alone and strip its notes. Otherwise "
         "lower the length reward, and remove training pairs whose target says more than the source.",
         fault="add words",
+        by_length=True,
     ),
     Cause(
         name="untranslated",
@@ -145,16 +151,27 @@ CAUSES = [
 ]
 
 
-_STEPS = [(step.name, cause) for cause in CAUSES for step in cause.kinds or [cause.info]]
+_FAULTS = [cause for cause in CAUSES if cause.fault]
+_PLAIN_FAULTS = [(cause.name, cause) for cause in _FAULTS if not cause.by_length]
+_LENGTH_FAULTS = [(cause.name, cause) for cause in _FAULTS if cause.by_length]
+_OTHERS = [(step.name, cause) for cause in CAUSES if not cause.fault for step in cause.kinds or [cause.info]]
+_STAGES = _PLAIN_FAULTS, _LENGTH_FAULTS, _OTHERS, _LENGTH_FAULTS, _PLAIN_FAULTS
+_STEPS = [step for stage in _STAGES for step in stage]
 STEPS = len(_STEPS)
+_BY_STAGE = np.split(np.arange(STEPS), np.cumsum([len(stage) for stage in _STAGES[:-1]]))
+ORDERS = np.array([np.concatenate(_BY_STAGE), np.concatenate([stage[::-1] for stage in _BY_STAGE])])
+"""The two orders of the steps. Each is the other walked backwards, with system and baseline swapped."""
 NO_STEP = NO_CAUSE = -1
-# These two end with an entry for NO_STEP, which as an index is the last.
+# These end with an entry for NO_STEP, which as an index is the last.
 CAUSE_OF_STEP = np.array([*(CAUSES.index(cause) for _, cause in _STEPS), NO_CAUSE])
 STEP_REWORDS = np.array([*(cause.rewords for _, cause in _STEPS), False])
+_LAST_STEPS = {name: step for step, (name, _) in enumerate(_STEPS)}
+SYSTEMS_STEP = np.array([*(_LAST_STEPS[name] for name, _ in _STEPS), NO_STEP])
+"""For a fault's step, the one at which the system makes it. Other steps stay."""
 
 
 def step_of(name: str) -> int:
-    """The step of a kind, or of a cause that has no kinds."""
+    """The step of a kind, or of a cause that has no kinds. For a fault, it is the baseline's."""
     return [step for step, _ in _STEPS].index(name)
 
 

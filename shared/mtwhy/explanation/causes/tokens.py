@@ -39,6 +39,7 @@ TOKEN = np.dtype(
         ("echo", "i1"),
         ("anchor", "?"),  # common to both outputs, in place
         ("moved", "?"),
+        ("at_fault", "?"),  # if its step is a fault: that it is its own output's
         ("step", "i1"),  # at which it comes, goes or turns into its partner
     ],
     align=True,

@@ -8,8 +8,8 @@ import numpy as np
 
 from mtwhy.arrays import Floats, Ints
 from mtwhy.corpus.testset import TestSet
-from mtwhy.explanation.causes.account import Account, all_between, all_sizes, all_substitutions, settle
-from mtwhy.explanation.causes.edits import Edits, step_changes
+from mtwhy.explanation.causes.account import Account, all_sizes, all_substitutions, settle
+from mtwhy.explanation.causes.edits import Edits
 from mtwhy.explanation.causes.fitting import fit_gap
 from mtwhy.explanation.causes.points import GapSplit, split_gap
 from mtwhy.explanation.causes.substitutions import recurring_substitutions
@@ -17,6 +17,7 @@ from mtwhy.explanation.errors.measure import ErrorMeasure
 from mtwhy.jobs.score.measuring import Measurements, batch_of
 from mtwhy.metrics.measure import Measure
 from mtwhy.metrics.resampling import Resampler
+from mtwhy.text.ragged import offsets_of
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,19 @@ class Accountant:
         if not measure.rescores:
             gaps = measure.segment_scores(after) - measure.segment_scores(before)
             return fit_gap(gaps, all_sizes(edits), self.resampler)
-        between = all_between(edits)
-        rows = self._rescore(measure, between.texts, between.segments) if between.texts else np.zeros(0)
-        changes = step_changes(between.present, before, rows, after)
-        return split_gap(measure, before, between.present, changes, self.resampler)
+        parts = [shard.between for shard in edits if shard.between]
+        starts = offsets_of([len(part.present) for part in parts])
+        texts = [text for part in parts for text in part.texts]
+        segments = np.concatenate([part.segments + start for part, start in zip(parts, starts, strict=False)])
+        rows = self._rescore(measure, texts, segments) if texts else np.zeros(0)
+        by_shard = (
+            np.split(before, starts[1:-1]),
+            np.split(after, starts[1:-1]),
+            np.split(rows, offsets_of([len(part.texts) for part in parts])[1:-1]),
+        )
+        changes = np.concatenate([part.changes(*own) for part, *own in zip(parts, *by_shard, strict=True)])
+        present = np.vstack([part.present for part in parts])
+        return split_gap(measure, before, present, changes, self.resampler)
 
     def _statistics(self, measure: Measure, system: str) -> tuple[Floats, Floats]:
         by_system = self.measured.statistics[measure.name]
