@@ -17,6 +17,10 @@ from mtwhy.folders import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+REORDER_SUMS = {"reassoc", "contract"}
+"""For the option `fastmath`: sums vectorise only if they may be reordered."""
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ROOT = Path(__file__).parent.parent
 _OWN_IMPORT = re.compile(rb"^from (mtwhy\.[\w.]+) import", re.MULTILINE)
 _numba_config = threading.Lock()
@@ -30,6 +34,20 @@ def kernel(function: Function) -> Function:
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
     """`kernel` with further Numba options, such as `inline="always"`."""
     return lambda function: _compile(function, **options)
+
+
+def subroutine(function: Function) -> Function:
+    """A part of kernels, which Python must never call, and which allocates no array.
+
+    It compiles in half the time without an entry from Python, and runs without counting references.
+    """
+    return subroutine_with()(function)
+
+
+def subroutine_with(allocates: bool = False, **options: Any) -> Callable[[Function], Function]:
+    """`subroutine` with further Numba options. Its callers' caches hold its code, so it has none."""
+    decorator = numba.njit(**_OPTIONS, **options, _nrt=allocates, no_cpython_wrapper=True)
+    return cast(Callable[[Function], Function], decorator)
 
 
 def has_kernels(module: str) -> bool:
@@ -46,7 +64,7 @@ def _compile(function: Function, **options: Any) -> Function:
     with _numba_config:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder(function.__module__))
         try:
-            compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+            compiled = numba.njit(**_OPTIONS, **options)(function)
             compiled._cache = _QuickCache(function)
             return cast(Function, compiled)
         finally:

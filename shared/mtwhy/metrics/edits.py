@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtwhy.arrays import Bools, Ids, Ints
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, subroutine, subroutine_with
 from mtwhy.text.ragged import Ragged
 
 Bits: TypeAlias = NDArray[np.uint64]
@@ -108,7 +108,7 @@ def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints,
             edits[pair] = _distance(rows, only, m)
 
 
-@kernel
+@subroutine
 def popcount(bits: np.uint64) -> int:
     """LLVM turns this loop into one instruction."""
     count = 0
@@ -118,13 +118,13 @@ def popcount(bits: np.uint64) -> int:
     return count
 
 
-@kernel
+@subroutine
 def _lowest(count: int) -> np.uint64:
     """The `count` lowest bits, for any count."""
     return _ALL if count >= 64 else (_ONE << np.uint64(max(count, 0))) - _ONE
 
 
-@kernel
+@subroutine
 def _distance(rows: Bits, row: int, column: int) -> np.int64:
     """The distance in a stored row, `column` cells from its left edge."""
     distance = np.int64(rows[row, 0])
@@ -134,7 +134,7 @@ def _distance(rows: Bits, row: int, column: int) -> np.int64:
     return distance
 
 
-@kernel
+@subroutine
 def _advance(rows: Bits, first: int, last: int, spare: int, words: Ints, places: Bits, beam: Ints) -> int:
     """Computes the rows after `first`, and returns the number of the last one computed.
 
@@ -176,7 +176,7 @@ def _advance(rows: Bits, first: int, last: int, spare: int, words: Ints, places:
     return len(words)
 
 
-@kernel
+@subroutine
 def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> np.int64:
     """Returns the distance, and fills `path`."""
     i, j = len(words), len(reference)
@@ -202,7 +202,7 @@ def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> 
     return total
 
 
-@kernel
+@subroutine
 def _swap(words: Ints, low: int, cut: int, high: int, swapped: Ints) -> None:
     """Writes `words[cut:high]`, then `words[low:cut]`, at `swapped[low:high]`."""
     for k in range(high - cut):
@@ -211,7 +211,7 @@ def _swap(words: Ints, low: int, cut: int, high: int, swapped: Ints) -> None:
         swapped[low + high - cut + k] = words[low + k]
 
 
-@kernel
+@subroutine_with(allocates=True)
 def _shift_greedily(
     words: Ints, reference: Ints, places: Bits, beam: Ints, rows: Bits, path: Ints, origins: Ints
 ) -> np.int64:

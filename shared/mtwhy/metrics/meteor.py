@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from mtwhy.arrays import Floats, Ids, Ints
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, subroutine
 from mtwhy.metrics.batch import TokenisedLines
 from mtwhy.metrics.measure import Batch, OverlapMetric, ratio
 from mtwhy.metrics.tokenisers import Tokeniser
@@ -122,7 +122,7 @@ def _match_pairs(
         pairs[pair, _LINKS] = links
 
 
-@kernel
+@subroutine
 def _link_runs(output: Ids, reference: Ids, firsts: Ints, scratch: Ints) -> None:
     """Links as many equal free words as can be, longest runs first, which keeps the chunks few."""
     n, m = len(output), len(reference)

@@ -9,13 +9,11 @@ import numpy as np
 
 from mtwhy.alignment.ibm.model import MAX_LENGTH
 from mtwhy.arrays import Floats
-from mtwhy.kernel import kernel_with
+from mtwhy.kernel import REORDER_SUMS, kernel_with, subroutine_with
 
-# These kernels allocate nothing, so they can do without reference counts, which would cost more than the
-# arithmetic on short sentences. Sums vectorise only if they may be reordered.
-_OPTIONS = {"_nrt": False, "fastmath": {"reassoc", "contract"}}
-outer_kernel = kernel_with(**_OPTIONS)
-inner_kernel = kernel_with(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+# These kernels allocate nothing, so they can do without reference counts.
+outer_kernel = kernel_with(fastmath=REORDER_SUMS, _nrt=False)
+inner_kernel = subroutine_with(fastmath=REORDER_SUMS)
 
 # Jumps past MAX_LENGTH have only the uniform share, so it is never quite 0.
 LEAST_SMOOTHING = 1e-6

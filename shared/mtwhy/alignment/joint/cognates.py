@@ -8,7 +8,7 @@ from anyascii import anyascii
 
 from mtwhy.alignment.joint.posteriors import padded
 from mtwhy.arrays import Bytes, Floats32, Ids, Ints
-from mtwhy.kernel import kernel
+from mtwhy.kernel import subroutine
 
 _LETTERS = 23
 _SHORTEST = 4  # shorter words resemble each other by chance, so they must be the same
@@ -32,7 +32,7 @@ def _spelling(word: str) -> bytes:
     return bytes([len(letters)]) + letters
 
 
-@kernel
+@subroutine
 def favour_cognates(
     source: Ids, target: Ids, spelt: Bytes, bonus: float, places: Ints, forward: Floats32, reverse: Floats32
 ) -> None:

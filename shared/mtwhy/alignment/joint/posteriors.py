@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtwhy.arrays import Floats32, Ids
-from mtwhy.kernel import kernel, kernel_with
+from mtwhy.kernel import REORDER_SUMS, kernel, kernel_with, subroutine_with
 
 REACH = 7
 """Jumps up to this long have a probability of their own."""
@@ -18,8 +18,6 @@ FAR = 2 * REACH + 1
 JUMPS = FAR + 1
 """The kinds of jump: -REACH..REACH, then FAR."""
 LANES = 8
-
-vector_kernel = kernel_with(fastmath={"reassoc", "contract"})  # sums vectorise only if they may be reordered
 
 
 class Transitions(NamedTuple):
@@ -40,7 +38,7 @@ def padded(states: int) -> int:
     return (states + LANES - 1) // LANES * LANES
 
 
-@vector_kernel
+@kernel_with(fastmath=REORDER_SUMS, _nrt=False)
 def ibm1_posteriors(emission: Floats32, null: Floats32, states: int, p_null: float, out: Floats32) -> float:
     """Fills the grid `out` and returns the log-likelihood. `null` holds each step's emission from NULL."""
     width, likelihood = padded(states), 0.0
@@ -63,7 +61,7 @@ def scratch_size(longest: int) -> int:
     return (6 + 2 * JUMPS) * (longest + JUMPS)
 
 
-@vector_kernel
+@subroutine_with(fastmath=REORDER_SUMS)
 def _spread(band: Floats32, window: Floats32, width: int, out: Floats32) -> None:
     """Multiplies by a band matrix, given as its diagonals: shape (FAR, width)."""
     for i in range(width):
@@ -73,7 +71,7 @@ def _spread(band: Floats32, window: Floats32, width: int, out: Floats32) -> None
         out[i] = total
 
 
-@vector_kernel
+@kernel_with(fastmath=REORDER_SUMS, _nrt=False)
 def hmm_posteriors(
     emission: Floats32, null: Floats32, words: Ids, moves: Transitions, scratch: Floats32, out: Floats32
 ) -> float:

@@ -11,10 +11,9 @@ from mtwhy.alignment.joint.posteriors import (
     ibm1_posteriors,
     padded,
     scratch_size,
-    vector_kernel,
 )
 from mtwhy.arrays import Bools, Bytes, Floats, Floats32, Ids, Ints
-from mtwhy.kernel import kernel
+from mtwhy.kernel import REORDER_SUMS, kernel, subroutine, subroutine_with
 
 _LINKED_SHARE = 0.8  # of the shorter sentence
 _IBM1_NULL = 0.1
@@ -123,7 +122,7 @@ def sweep(
     return likelihood
 
 
-@kernel
+@subroutine
 def _lay_out(ratios: Floats32, rows: int, columns: int, forward: Floats32, reverse: Floats32) -> None:
     height, width = padded(rows), padded(columns)
     for cell in range(height * columns):
@@ -136,7 +135,7 @@ def _lay_out(ratios: Floats32, rows: int, columns: int, forward: Floats32, rever
             reverse[np.uint64(i * width + j)] = ratios[np.uint64(2 * (i * columns + j) + 1)]
 
 
-@vector_kernel
+@subroutine_with(fastmath=REORDER_SUMS)
 def _choose(own: Floats32, other: Floats32, states: int, choices: Ids, confidence: Floats32) -> None:
     width, height = padded(states), padded(len(choices))
     for step in range(len(choices)):
@@ -150,7 +149,7 @@ def _choose(own: Floats32, other: Floats32, states: int, choices: Ids, confidenc
             choices[step], confidence[step] = choice, (best + other[choice * height + step]) / 2
 
 
-@kernel
+@subroutine
 def _list_links(
     forward: Floats32,
     reverse: Floats32,
@@ -181,7 +180,7 @@ def _list_links(
     return found
 
 
-@kernel
+@subroutine
 def _join_characters(unspaced: Bools, words: int, choice: Floats32, chosen: Floats32) -> None:
     """Lets a word that chose one character of an unspaced script agree with its neighbours too.
 
@@ -199,7 +198,7 @@ def _join_characters(unspaced: Bools, words: int, choice: Floats32, chosen: Floa
                     chosen[cell] = max(chosen[cell], chosen[np.uint64(i * width + j - direction)] * own[i])
 
 
-@kernel
+@subroutine
 def _attach(leaning: Bools, words: int, choice: Floats32, chosen: Floats32) -> None:
     """Gives each leaning token that has no likely link those of the next. Shapes are as above."""
     height, width = padded(words), padded(len(leaning))

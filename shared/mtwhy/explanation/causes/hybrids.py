@@ -9,7 +9,7 @@ from mtwhy.arrays import Bools, Ids, Ints
 from mtwhy.explanation.causes.pairing import site_end
 from mtwhy.explanation.causes.table import NO_STEP, STEPS, step_of
 from mtwhy.explanation.causes.tokens import Tokens, TokenTable
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, subroutine
 from mtwhy.text.characters import code_points
 
 FORMATTING, REORDERED = step_of("formatting"), step_of("reordered")
@@ -101,7 +101,7 @@ def _write_all(
     return size
 
 
-@kernel
+@subroutine
 def _write(left: Tokens, right: Tokens, left_text: Ids, right_text: Ids, steps: int, written: Ids) -> int:
     """Walks both outputs together, taking an applied step's tokens from the right, others from the left."""
     size = i = j = 0
@@ -140,7 +140,7 @@ def _write(left: Tokens, right: Tokens, left_text: Ids, right_text: Ids, steps: 
     return size + 1
 
 
-@kernel
+@subroutine
 def _right_goes_first(left: Tokens, right: Tokens, i: int, j: int) -> bool:
     """Within a site, keeps a step's tokens of both sides together, to replace each other in place."""
     if j == len(right) or right[j].anchor or right[j].step == left[i].step:
@@ -153,7 +153,7 @@ def _right_goes_first(left: Tokens, right: Tokens, i: int, j: int) -> bool:
     return found
 
 
-@kernel
+@subroutine
 def _clings(tokens: Tokens, i: int, neighbour: int) -> bool:
     """Whether a token takes no space on that side, whatever stands there."""
     if not 0 <= neighbour < len(tokens):

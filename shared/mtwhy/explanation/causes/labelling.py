@@ -6,7 +6,7 @@ from mtwhy.arrays import Bools, Floats32, Ints
 from mtwhy.explanation.causes.pairing import SURE_LINK, is_free, pair_tokens, site_end
 from mtwhy.explanation.causes.table import NO_STEP, STEP_REWORDS, SYSTEMS_STEP, step_of
 from mtwhy.explanation.causes.tokens import LOOP, Tokens, TokenTable
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, subroutine
 
 DROPPED, ADDED, UNTRANSLATED, REPEATED = map(step_of, ("dropped", "added", "untranslated", "repeated"))
 NUMBERS, FORMATTING, INFLECTION = map(step_of, ("numbers", "formatting", "inflection"))
@@ -88,7 +88,7 @@ def _label_all(
         _label_new_openings(right, left)
 
 
-@kernel
+@subroutine
 def _characters(tokens: Tokens) -> int:
     total = 0
     for i in range(len(tokens)):
@@ -96,7 +96,7 @@ def _characters(tokens: Tokens) -> int:
     return total
 
 
-@kernel
+@subroutine
 def _weigh(tokens: Tokens, covered_by_other: Floats32) -> None:
     for i in range(len(tokens)):
         token = tokens[i]
@@ -108,7 +108,7 @@ def _weigh(tokens: Tokens, covered_by_other: Floats32) -> None:
             token.support = token.strength * missed - (0.6 if token.content else 0.15) * (1 - token.strength)
 
 
-@kernel
+@subroutine
 def _weigh_negations(tokens: Tokens, other: Tokens, source: Tokens) -> None:
     """A negation that the other output lacks translates the source's, if that has more than the other."""
     if _negations(other) < min(_negations(tokens), _negations(source)):
@@ -117,7 +117,7 @@ def _weigh_negations(tokens: Tokens, other: Tokens, source: Tokens) -> None:
                 tokens[i].support = 1.0
 
 
-@kernel
+@subroutine
 def _negations(tokens: Tokens) -> int:
     count = 0
     for i in range(len(tokens)):
@@ -125,7 +125,7 @@ def _negations(tokens: Tokens) -> int:
     return count
 
 
-@kernel
+@subroutine
 def _label_untranslated(copier: Tokens, other: Tokens, covered_by_other: Floats32) -> None:
     """Marks copied words that the other output translates, and its translation of them."""
     copied = 0
@@ -163,7 +163,7 @@ def _label_untranslated(copier: Tokens, other: Tokens, covered_by_other: Floats3
         i, j = i_end + 1, j_end + 1
 
 
-@kernel
+@subroutine
 def _is_lone_copy(copier: Tokens, other: Tokens, i: int) -> bool:
     if not copier[i].copied or copier[i].anchor or copier[i].step != NO_STEP:
         return False
@@ -175,7 +175,7 @@ def _is_lone_copy(copier: Tokens, other: Tokens, i: int) -> bool:
     return not shared
 
 
-@kernel
+@subroutine
 def _mark_copied(one: Tokens, two: Tokens, i: int, one_copies: bool) -> None:
     """Unpairs a token and its partner, so that one simply goes and the other comes."""
     j = one[i].partner
@@ -184,26 +184,26 @@ def _mark_copied(one: Tokens, two: Tokens, i: int, one_copies: bool) -> None:
         two[j].step, two[j].partner, two[j].moved, two[j].at_fault = UNTRANSLATED, -1, False, not one_copies
 
 
-@kernel
+@subroutine
 def _label_loops(tokens: Tokens) -> None:
     for i in range(len(tokens)):
         if tokens[i].echo == LOOP and is_free(tokens, i):
             tokens[i].step, tokens[i].at_fault = REPEATED, True
 
 
-@kernel
+@subroutine
 def _word_kind(tokens: Tokens, i: int, source: Tokens) -> int:
     if tokens[i].strength > SURE_LINK:
         return int(source[tokens[i].link].kind)
     return COMMON_WORD if tokens[i].content else FUNCTION_WORD
 
 
-@kernel
+@subroutine
 def _in_copy(tokens: Tokens, i: int) -> bool:
     return bool(tokens[i].copied and i > 0 and tokens[i - 1].copied and tokens[i - 1].step == UNTRANSLATED)
 
 
-@kernel
+@subroutine
 def _label_pairs(left: Tokens, right: Tokens, source: Tokens) -> None:
     for i in range(len(left)):
         j = left[i].partner
@@ -222,7 +222,7 @@ def _label_pairs(left: Tokens, right: Tokens, source: Tokens) -> None:
         left[i].step = right[j].step = step
 
 
-@kernel
+@subroutine
 def _free_words(tokens: Tokens) -> tuple[int, float]:
     """How many words have no counterpart or cause yet, and their summed support."""
     count, support = 0, 0.0
@@ -232,7 +232,7 @@ def _free_words(tokens: Tokens) -> tuple[int, float]:
     return count, support
 
 
-@kernel
+@subroutine
 def _label_sites(left: Tokens, right: Tokens, source: Tokens, left_fits_better: float) -> None:
     (left_count, left_support), (right_count, right_support) = _free_words(left), _free_words(right)
     wide_lead = max(2.0, _WIDE_LEAD * max(len(left), len(right)))
@@ -250,7 +250,7 @@ def _label_sites(left: Tokens, right: Tokens, source: Tokens, left_fits_better: 
         _label_rest(one, two, source)
 
 
-@kernel
+@subroutine
 def _label_surplus(
     site: Tokens, other: Tokens, excess: int, leads: bool, widely: bool, context: float
 ) -> None:
@@ -293,7 +293,7 @@ def _label_surplus(
             site[k].step, site[k].at_fault = step, step != DROPPED
 
 
-@kernel
+@subroutine
 def _words(tokens: Tokens) -> int:
     count = 0
     for i in range(len(tokens)):
@@ -301,7 +301,7 @@ def _words(tokens: Tokens) -> int:
     return count
 
 
-@kernel
+@subroutine
 def _label_rest(one: Tokens, two: Tokens, source: Tokens) -> None:
     """What is left of a site is one substitution, and takes the kind of its most telling word."""
     step, numbers, words = NO_STEP, 0, 0
@@ -323,7 +323,7 @@ def _label_rest(one: Tokens, two: Tokens, source: Tokens) -> None:
                 site[k].step = NUMBERS if site[k].number or (numbers and words <= 3) else step
 
 
-@kernel
+@subroutine
 def _label_new_openings(shorter: Tokens, longer: Tokens) -> None:
     """A capital that a word gains by coming first belongs to the edit that took away the words before it."""
     if len(shorter) and shorter[0].anchor and shorter[0].step == FORMATTING and shorter[0].partner > 0:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mtwhy.explanation.causes.table import NO_STEP, step_of
 from mtwhy.explanation.causes.tokens import LOOP, Tokens
-from mtwhy.kernel import kernel
+from mtwhy.kernel import subroutine, subroutine_with
 
 # Two outputs of 8,000 tokens each. Longer ones have no anchors, and their words pair as moved.
 _MOST_CELLS = 64_000_000
@@ -15,7 +15,7 @@ FORMATTING = step_of("formatting")
 SURE_LINK = 0.3
 
 
-@kernel
+@subroutine
 def pair_tokens(left: Tokens, right: Tokens) -> None:
     _anchor(left, right)
     _number_sites(left)
@@ -27,7 +27,7 @@ def pair_tokens(left: Tokens, right: Tokens) -> None:
     _pair_reworded(left, right, scrambled)
 
 
-@kernel
+@subroutine
 def site_end(tokens: Tokens, start: int) -> int:
     """The next anchor at or after `start`, or the end."""
     while start < len(tokens) and not tokens[start].anchor:
@@ -35,12 +35,12 @@ def site_end(tokens: Tokens, start: int) -> int:
     return start
 
 
-@kernel
+@subroutine
 def is_free(tokens: Tokens, i: int) -> bool:
     return bool(tokens[i].partner < 0 and tokens[i].step == NO_STEP)
 
 
-@kernel
+@subroutine_with(allocates=True)
 def _anchor(left: Tokens, right: Tokens) -> None:
     """A common subsequence that prefers content words and unbroken runs, and a first copy to its echo."""
     if len(left) * len(right) > _MOST_CELLS:
@@ -72,7 +72,7 @@ def _anchor(left: Tokens, right: Tokens) -> None:
             j -= 1
 
 
-@kernel
+@subroutine
 def _number_sites(tokens: Tokens) -> None:
     site = 0
     for i in range(len(tokens)):
@@ -80,12 +80,12 @@ def _number_sites(tokens: Tokens) -> None:
         site += tokens[i].anchor
 
 
-@kernel
+@subroutine
 def _pair(left: Tokens, right: Tokens, i: int, j: int, moved: bool) -> None:
     left[i].partner, right[j].partner, left[i].moved, right[j].moved = j, i, moved, moved
 
 
-@kernel
+@subroutine
 def _pair_moved(left: Tokens, right: Tokens, scrambled: bool) -> None:
     """Pairs equal tokens out of place. Function words and punctuation need a sign that it is no accident."""
     for i in range(len(left)):
@@ -113,7 +113,7 @@ def _pair_moved(left: Tokens, right: Tokens, scrambled: bool) -> None:
             _pair(left, right, i, chosen, True)
 
 
-@kernel
+@subroutine
 def _is_scrambled(left: Tokens, right: Tokens) -> bool:
     """Whether so little is in order that place says nothing about which words correspond."""
     paired = breaks = unpaired_words = 0
@@ -130,7 +130,7 @@ def _is_scrambled(left: Tokens, right: Tokens) -> bool:
     )
 
 
-@kernel
+@subroutine
 def _mark_respelt(left: Tokens, right: Tokens) -> None:
     """Marks sites that hold the same letters, split another way."""
     i = j = 0
@@ -145,7 +145,7 @@ def _mark_respelt(left: Tokens, right: Tokens) -> None:
         i, j = i_end + 1, j_end + 1
 
 
-@kernel
+@subroutine
 def _free_letters(tokens: Tokens) -> int:
     """Their letters' sum; 0 for one number, whose digits in another order are another number."""
     letters = count = numbers = 0
@@ -155,7 +155,7 @@ def _free_letters(tokens: Tokens) -> int:
     return 0 if count == numbers == 1 else letters
 
 
-@kernel
+@subroutine
 def _pair_reworded(left: Tokens, right: Tokens, scrambled: bool) -> None:
     """Pairs forms of one stem, then translations of one source word, then in a scramble whatever is left."""
     for stage in range(3 if scrambled else 2):

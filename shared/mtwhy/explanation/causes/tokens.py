@@ -9,7 +9,7 @@ from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats32, Ids, Ints
 from mtwhy.explanation.causes.table import NO_STEP
 from mtwhy.explanation.causes.traits import FormTraits, Traits
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, subroutine
 from mtwhy.text.words import Words
 
 Tokens: TypeAlias = Any
@@ -118,7 +118,7 @@ def _mark_output(tokens: Tokens, offsets: Ints, sources: Tokens, source_offsets:
         _mark_copies(output, source)
 
 
-@kernel
+@subroutine
 def _mark_echoes(tokens: Tokens, loops_are_faults: bool) -> None:
     for period in range(1, min(len(tokens), _LONGEST_PERIOD)):
         run = words = 0
@@ -140,7 +140,7 @@ def _mark_echoes(tokens: Tokens, loops_are_faults: bool) -> None:
             run = words = 0
 
 
-@kernel
+@subroutine
 def _mark_copies(output: Tokens, source: Tokens) -> None:
     """Marks each run of source tokens in the output that holds a word which is usually translated."""
     for i in range(len(output)):
