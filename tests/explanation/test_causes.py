@@ -16,6 +16,7 @@ from mtwhy.explanation.causes.rehearsal import rehearse
 from mtwhy.explanation.causes.table import CAUSE_OF_STEP, CAUSES
 from mtwhy.explanation.pooling import pool_texts
 from mtwhy.report.scores import explain_summary
+from mtwhy.text.words import locate_words
 
 EXAMPLE = Path(__file__).parents[2] / "examples"
 SOURCE, REFERENCE, GOOD, POOR = (
@@ -33,7 +34,12 @@ def explain(systems, baseline, **options):
 def labelled(source, baseline, system):
     pool = pool_texts(source, [baseline, system], [baseline], [], "de")
     both = [
-        LinkedOutput(text, words, pool.aligner.links(pool.source.beside(words), 0.1), {})
+        LinkedOutput(
+            text,
+            locate_words(words, text, pool.traits.target_lengths),
+            pool.aligner.links(pool.source.beside(words), 0.1),
+            {},
+        )
         for text, words in zip((baseline, system), pool.outputs, strict=True)
     ]
     return label_pair(pool.source.words, *both, pool.traits)[0]

@@ -10,6 +10,7 @@ from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats, Ints
 from mtwhy.kernel import kernel
+from mtwhy.text.keys import rising_order
 from mtwhy.text.ragged import offsets_of
 
 
@@ -97,7 +98,7 @@ class AlignedText:
 
         Unlinked source words are not counted, so 1 is the next word, 0 the same, and -1 the one before.
         """
-        order = np.argsort(self.target, kind="stable")
+        order = rising_order(self.target)
         ranks = np.cumsum(self.source_fertility > 0)[self.source[order]]
         within = self.rows[1:] == self.rows[:-1]
         return self.rows[1:][within], np.diff(ranks)[within]

@@ -1,7 +1,7 @@
 """A word shortened for the aligner: a few plain letters, so that a small corpus sees each one often."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -27,6 +27,13 @@ def fold(form: str, letters: int) -> str:
     if plain[:1].isdigit() and _NUMBER.fullmatch(plain):
         return "".join(filter(str.isdigit, plain))
     return plain[:letters]
+
+
+def fold_all(forms: Iterable[str], letters: int) -> list[str]:
+    """Most words need only lower case, and are spared the call."""
+    return [
+        form.lower()[:letters] if form.isalpha() and form.isascii() else fold(form, letters) for form in forms
+    ]
 
 
 def are_unspaced(stems: Sequence[str]) -> Bools:

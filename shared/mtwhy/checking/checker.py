@@ -43,6 +43,8 @@ class Rules:
     max_length: int | None = None
     thorough: bool = True
     """False if other checks would notice a whole file in the wrong language."""
+    with_risks: bool = True
+    """False if only the errors are wanted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,7 @@ class CheckedPairs:
     flaws: list[tuple[int, Flaw]]
     """Each with its row, in order."""
     risks: Floats
+    """Empty unless the rules ask for them."""
     accepted: int
     skipped: int
 
@@ -94,10 +97,17 @@ def check_pairs(
         for row, flaw in sorted(found, key=lambda entry: entry[0])
         if not accepted or acceptance_key(flaw.category, source[row], output[row]) not in accepted
     ]
+    ranking = (
+        np.where(skipped, 0, _risks(pairs, unmatched_numbers, flaws)) if rules.with_risks else np.zeros(0)
+    )
+    return CheckedPairs(flaws, ranking, len(found) - len(flaws), sum(skipped))
+
+
+def _risks(pairs: Pairs, unmatched_numbers: Floats, flaws: list[tuple[int, Flaw]]) -> Floats:
     safety = 1 - risks(pairs, unmatched_numbers)
     for row, severity in {(row, flaw.severity): None for row, flaw in flaws}:
         safety[row] *= 1 - SEVERITY_RISKS[severity]
-    return CheckedPairs(flaws, np.where(skipped, 0, 1 - safety), len(found) - len(flaws), sum(skipped))
+    return 1 - safety
 
 
 def compare_numbers(pairs: Pairs) -> tuple[list[tuple[int, Flaw]], Floats]:

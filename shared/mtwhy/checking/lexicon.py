@@ -11,7 +11,7 @@ import numpy as np
 
 from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.links import Links
-from mtwhy.alignment.stems import fold
+from mtwhy.alignment.stems import fold_all
 from mtwhy.arrays import Bools, Floats, Ids, Ints
 from mtwhy.checking.text import STEM_LETTERS
 from mtwhy.kernel import kernel
@@ -85,7 +85,7 @@ def learn_lexicon(bitext: Bitext, links: Links, origins: Ints) -> Lexicon:
 
 def _stemmed(bitext: Bitext, numbers: Vocabulary) -> tuple[Ragged, Ragged]:
     def stems(forms: Sequence[str]) -> Ids:
-        return numbers.ids(fold(form, STEM_LETTERS) for form in forms)
+        return numbers.ids(fold_all(forms, STEM_LETTERS))
 
     return bitext.source.recode(stems(bitext.source_forms)), bitext.target.recode(stems(bitext.target_forms))
 

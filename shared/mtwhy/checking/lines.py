@@ -24,8 +24,9 @@ class Lines:
         self.lines = lines
         self.characters = code_points(list(map(str.strip, lines)))
         self.lengths = self.characters.lengths
-        self.letters = letters_by_script(self.characters)
-        self.letter_counts = self.letters.sum(axis=1)
+        letters = letters_by_script(self.characters)
+        self.letters = letters.astype(np.min_scalar_type(letters.max(initial=0)))  # nearly all are 0
+        self.letter_counts = letters.sum(axis=1)
 
     def share_in(self, scripts: list[int]) -> Floats:
         return np.asarray(self.letters[:, scripts].sum(axis=1) / np.maximum(self.letter_counts, 1))

@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
-from mtwhy.alignment.stems import are_unspaced, fold
+from mtwhy.alignment.stems import are_unspaced, fold_all
 from mtwhy.arrays import Bools, Floats, Ints
 from mtwhy.checking.flaw import Item, blanked
 from mtwhy.checking.lines import Lines
@@ -17,10 +17,13 @@ from mtwhy.checking.rules.links import find_links
 from mtwhy.checking.rules.markup import find_tags
 from mtwhy.checking.rules.placeholders import find_placeholders
 from mtwhy.results.causes import Span
+from mtwhy.text.keys import are_among
 from mtwhy.text.words import WordSplitter
 
 STEM_LETTERS = 5
 _PERCENT_ESCAPE = re.compile(r"%[\dA-Fa-f]{2}")
+_PIECE = re.compile(r"[a-zà-ÿа-я]+|\S")
+"""No piece of a text spans two of its words."""
 _ESCAPE = re.compile(r"&#?\w{2,8};|\\u[\da-fA-F]{4}|\\[nt]")
 _SIGN_OF_CODE = re.compile(r"[%{$<@/\\&]|\[\[|__|\.(?:com|org|net|edu|gov|io)|www\.")
 
@@ -73,7 +76,7 @@ class Text(Lines):
     @cached_property
     def stems(self) -> list[str]:
         """By form."""
-        return [fold(form, STEM_LETTERS) for form in self.forms]
+        return fold_all(self.forms, STEM_LETTERS)
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -131,29 +134,35 @@ class Text(Lines):
     def whole(self, row: int) -> Span:
         return 0, len(self.written[row])
 
-    def rows_with(self, signs: Iterable[str]) -> list[int]:
-        """The lines that have any of these lower-case strings. One search of the whole text is quickest."""
-        lowered = [line.lower() for line in self.written]
-        joined, ends = "\n".join(lowered), list(accumulate(len(line) + 1 for line in lowered))
-        rows = set()
-        for sign in signs:
-            at = joined.find(sign)
-            while at >= 0:
-                rows.add(row := bisect_right(ends, at))
-                at = joined.find(sign, ends[row])
-        return sorted(rows)
+    def rows_with(self, signs: Sequence[str]) -> list[int]:
+        """The lines that have any of these lower-case strings."""
+        # Prose can hold a sign only if its vocabulary holds each piece, which rules out most.
+        vocabulary = " ".join(self.forms).lower()
+        possible = [sign for sign in signs if all(piece in vocabulary for piece in _PIECE.findall(sign))]
+        with_codes = {row: self.written[row] for row in self.codes}
+        return sorted({*_rows_with(possible, dict(enumerate(self.written))), *_rows_with(signs, with_codes)})
 
     def _tokens(self, by_form: Iterable[bool]) -> Bools:
         return np.fromiter(by_form, np.bool_, len(self.forms))[self.ids]
+
+
+def _rows_with(signs: Sequence[str], lines: Mapping[int, str]) -> Iterator[int]:
+    """One search of the whole text for each sign is quickest."""
+    rows, lowered = list(lines), list(map(str.lower, lines.values()))
+    joined, ends = "\n".join(lowered), list(accumulate(len(line) + 1 for line in lowered))
+    for sign in signs:
+        at = joined.find(sign)
+        while at >= 0:
+            number = bisect_right(ends, at)
+            yield rows[number]
+            at = joined.find(sign, ends[number])
 
 
 def shared_tokens(text: Text, keys: Sequence[str], other: Text, other_keys: Sequence[str]) -> Bools:
     """Marks the tokens whose key the other text has on the same line. The keys are by form."""
     numbers = {key: number for number, key in enumerate(other_keys)}
     own, others = (np.array([numbers.get(key, -1) for key in side], np.int64) for side in (keys, other_keys))
-    wanted, present = text.rows << 32 | own[text.ids], np.sort(other.rows << 32 | others[other.ids])
-    places = np.minimum(np.searchsorted(present, wanted), len(present) - 1)
-    return np.asarray(present[places] == wanted) if len(present) else np.zeros(len(wanted), np.bool_)
+    return are_among(text.rows << 32 | own[text.ids], other.rows << 32 | others[other.ids])
 
 
 def longest_run(chosen: Bools, weights: Floats) -> tuple[int, int, float]:

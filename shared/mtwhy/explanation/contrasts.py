@@ -8,6 +8,7 @@ import regex
 from mtwhy.arrays import Bools, Ints
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.results.views import NgramContrast
+from mtwhy.text.keys import group_keys
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.words import UNSPACED
 
@@ -116,9 +117,7 @@ def _number_ngrams(text: Ragged, is_word: Bools) -> tuple[Ints, Ints]:
     sizes: list[int] = []
     for n in range(ORDER):
         last = text.ids[starts + n]
-        _, prefixes, counts = np.unique(
-            prefixes * len(is_word) + last, return_inverse=True, return_counts=True
-        )
+        _, prefixes, counts = group_keys(prefixes * len(is_word) + last)
         has_word[starts] |= is_word[last]
         recurs = counts[prefixes] > 1
         numbers[n, starts] = np.where(recurs & has_word[starts], prefixes + sum(sizes), -1)

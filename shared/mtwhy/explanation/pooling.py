@@ -25,8 +25,8 @@ class CodedSource:
     forms: list[str]
     target_forms: list[str]
 
-    def beside(self, output: Words, similarity: Links | None = None) -> Bitext:
-        return Bitext(self.words.text, output.text, self.forms, self.target_forms, similarity)
+    def beside(self, output: Ragged, similarity: Links | None = None) -> Bitext:
+        return Bitext(self.words.text, output, self.forms, self.target_forms, similarity)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,8 @@ class PooledAligner:
 @dataclass(frozen=True, eq=False)
 class Pool:
     source: CodedSource
-    outputs: list[Words]
+    outputs: list[Ragged]
+    """Without their words' places, which would treble a large job's memory."""
     references: CodedReferences
     aligner: PooledAligner
     traits: Traits
@@ -89,17 +90,17 @@ def pool_texts(
 ) -> Pool:
     """`training` is empty, or a source text and its translation. `similarities` go by output."""
     sources, targets = WordSplitter(), WordSplitter()
-    source_words, output_words = sources.split(source), [targets.split(output) for output in outputs]
+    source_words, output_words = sources.split(source), [targets.code(output) for output in outputs]
     traits = learn_traits(
         source_words, output_words, sources.vocabulary.forms, targets.vocabulary.forms, language
     )
     learnt_lines = list(_lines_to_learn(source, outputs))
     pairs = [
-        (source_words.text.take(lines), words.text.take(lines))
+        (source_words.text.take(lines), words.take(lines))
         for words, lines in zip(output_words, learnt_lines, strict=True)
     ]
     if training:
-        pairs.append((sources.split(training[0]).text, targets.split(training[1]).text))
+        pairs.append((sources.code(training[0]), targets.code(training[1])))
     coded = CodedSource(source_words, sources.vocabulary.forms, targets.vocabulary.forms)
     one, two = (Ragged.join(side) for side in zip(*pairs, strict=True))
     similarity = None
@@ -109,7 +110,7 @@ def pool_texts(
     aligner = PooledAligner.learn(Bitext(one, two, coded.forms, coded.target_forms, similarity), aligner_name)
 
     # Only now are the references read, so nothing above can depend on them.
-    reference_texts = [targets.split(reference).text for reference in references]
+    reference_texts = [targets.code(reference) for reference in references]
     counted = [pairs[-1][1]] if training else reference_texts
     ids = Ragged.join(counted).ids if counted else np.zeros(0, np.int32)
     frequencies = np.bincount(ids, minlength=len(targets.vocabulary))

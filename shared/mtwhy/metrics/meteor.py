@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import regex
@@ -41,6 +42,7 @@ def _normalise(text: str) -> str:
     return " ".join([token.replace(".", "") or token if token[-1] == "." else token for token in tokens])
 
 
+@cache
 def meteor_tokeniser(unspaced: bool) -> Tokeniser:
     """Lower-cases and splits much as Meteor's -norm does. Scripts without spaces go by character."""
     if unspaced:

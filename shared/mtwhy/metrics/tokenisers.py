@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from typing import Any
 
@@ -13,6 +13,7 @@ import regex
 
 from mtwhy.errors import InputError
 from mtwhy.metrics.sacrebleu_parts import TOKENISERS, tokeniser_class
+from mtwhy.text.memo import WordMemo
 
 _EXTRAS = {"ja-mecab": "ja", "ko-mecab": "ko"}
 _PUNCTUATION_AT_EDGE = regex.compile(r"^\p{P}|[\p{N}\p{P}]\p{P}$")
@@ -43,8 +44,13 @@ class Tokeniser:
         line = line.lower() if self.lowercase else line
         return self.split(line.rstrip()) if self.split else line
 
-    def split_chunks(self, chunks: list[str]) -> list[str]:
-        """Each chunk with spaces between its tokens, from a single call of the tokeniser."""
+    @cached_property
+    def split_chunks(self) -> WordMemo[str]:
+        """Gives each chunk with spaces between its tokens."""
+        return WordMemo(self._split_chunks)
+
+    def _split_chunks(self, chunks: list[str]) -> list[str]:
+        """With a single call of the tokeniser."""
         chunks = list(map(str.lower, chunks) if self.lowercase else chunks)
         if self.split is None:
             return chunks

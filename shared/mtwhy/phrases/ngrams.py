@@ -6,6 +6,7 @@ import numpy as np
 
 from mtwhy.alignment.geometry import Spans
 from mtwhy.arrays import Ids, Ints
+from mtwhy.text.keys import group_keys
 from mtwhy.text.ragged import Ragged
 
 _BASE = 0x9E3779B97F4A7C15
@@ -37,11 +38,9 @@ class Ngrams:
         room = text.offsets[1:][text.rows] - np.arange(len(text.ids))
         for n in range(1, max_length):
             starts = np.flatnonzero(room > n)
-            distinct, dense = np.unique(
-                numbers[n - 1, starts] * words + text.ids[starts + n], return_inverse=True
-            )
-            numbers[n, starts] = count + dense
-            count += len(distinct)
+            groups = group_keys(numbers[n - 1, starts] * words + text.ids[starts + n])
+            numbers[n, starts] = count + groups.numbers
+            count += len(groups.sizes)
         return cls(numbers, count)
 
     def at(self, spans: Spans) -> Ints:

@@ -8,6 +8,7 @@ from mtwhy.alignment.geometry import AlignedText
 from mtwhy.arrays import Floats, Ids, Ints
 from mtwhy.phrases.extract import PhrasePairs, extract_phrases
 from mtwhy.phrases.ngrams import Ngrams
+from mtwhy.text.keys import group_keys
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,9 +46,7 @@ def build_table(text: AlignedText, max_length: int = 7, tight: bool = False) -> 
 def count_entries(text: AlignedText, pairs: PhrasePairs, sources: Ints, targets: Ints) -> Entries:
     """`sources` and `targets` give each occurrence's phrases small numbers, equal for equal words."""
     keys, bitext = sources * (targets.max(initial=0) + 1) + targets, text.bitext
-    _, first, of_occurrence, counts = np.unique(
-        keys, return_index=True, return_inverse=True, return_counts=True
-    )
+    first, of_occurrence, counts = group_keys(keys)
     source, target, examples = sources[first], targets[first], pairs.take(first)
     direct_words = _log_weights(bitext.source.ids, text.source, bitext.target.ids, text.target)
     inverse_words = _log_weights(bitext.target.ids, text.target, bitext.source.ids, text.source)
@@ -75,6 +74,6 @@ def _log_weights(given: Ids, given_ends: Ints, made: Ids, made_ends: Ints) -> Fl
     tokens = np.concatenate([made_ends, unlinked_made])
     conditions = np.concatenate([given[given_ends], np.full(len(unlinked_made), null)])
     keys = made[tokens].astype(np.int64) * (null + 1) + conditions
-    _, pair, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    _, pair, counts = group_keys(keys)
     totals = np.bincount(np.concatenate([conditions, given[unlinked_given]]))
     return np.log(np.bincount(tokens, counts[pair] / totals[conditions]) / np.bincount(tokens))

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from mtwhy.report import charts
 from mtwhy.report.errors import marked, shortened
+from mtwhy.report.template_cache import TemplateCache
 
 
 def render_page(template: str, *, scripts: Sequence[str] = (), data: Any = None, **context: Any) -> str:
@@ -78,6 +79,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=TemplateCache(),
         optimized=False,  # folding constants takes longer than the one rendering that it would speed up
     )
     environment.filters.update(

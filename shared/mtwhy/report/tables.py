@@ -1,5 +1,6 @@
 """Results as tab-separated tables for spreadsheets and scripts."""
 
+import io
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 
@@ -46,14 +47,18 @@ def segments_table(segments: Segments, metrics: Sequence[MetricInfo]) -> bytes:
     shared = [["\t".join(row) for row in zip(*map(text_cells, texts.values()), strict=True)]] if texts else []
     cause = ["cause"] if segments.causes else []
     lines = [str(line + 1) for line in range(len(next(iter(segments.outputs.values()))))]
-    parts = [_lines([text_cells(["system", "line", *(m.name for m in metrics), *cause, *texts, "output"])])]
+    table = io.BytesIO()  # which, unlike a join, never holds the table twice
+    table.write(
+        _lines([text_cells(["system", "line", *(m.name for m in metrics), *cause, *texts, "output"])])
+    )
     for name, outputs in segments.outputs.items():
         scores = [["" if x is None else f"{x:.4f}" for x in segments.scores[name][m.name]] for m in metrics]
         causes = [segments.causes.get(name) or repeat("") for _ in cause]
         system = repeat(text_cells([name])[0])
-        parts.append(_lines(zip(system, lines, *scores, *causes, *shared, text_cells(outputs), strict=False)))
-    return b"".join(parts)
+        rows = zip(system, lines, *scores, *causes, *shared, text_cells(outputs), strict=False)
+        table.write(_lines(rows))
+    return table.getvalue()
 
 
 def _lines(rows: Iterable[Sequence[str]]) -> bytes:
-    return b"".join(("\t".join(row) + "\n").encode() for row in rows)
+    return b"\n".join([*map(str.encode, map("\t".join, rows)), b""])

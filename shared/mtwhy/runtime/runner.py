@@ -15,7 +15,7 @@ T = TypeVar("T")
 Progress = Callable[[str, int, int], None]
 """Hears a stage's name, how many of its calls are done, and how many it has. It cancels by raising."""
 
-_FEW_CALLS = 4
+_FEW_CALLS = 8
 # joblib keeps idle processes for minutes, and a caller that is itself a child process cannot end before them.
 _IDLE_SECONDS = 10
 _task_threads: ContextVar[int | None] = ContextVar("task_threads", default=1)

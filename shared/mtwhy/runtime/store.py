@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import msgspec
 from platformdirs import user_data_path
@@ -30,6 +31,11 @@ class LostResultError(MtwhyError):
     """A result was evicted or damaged. Running the job's function again makes it anew."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Held:
+    value: Any
+
+
 class Store:
     def __init__(self, location: str | None = None) -> None:
         location = location or os.environ.get("MTWHY_STORE") or str(user_data_path("mtwhy") / "store")
@@ -41,6 +47,7 @@ class Store:
         self.written = 0
         self._decoded: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._decoded_bytes = 0
+        self._held: WeakValueDictionary[str, _Held] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def add_input(self, file: str, content: bytes | Path, label: str | None = None) -> Input:
@@ -86,6 +93,11 @@ class Store:
             self._write(self.result_name(key), data)
         return Stored(key, kind or type(value), self)
 
+    def share(self, value: T, kind: Any = None) -> "Stored[T]":
+        """`put` for a value that the job holds anyway. While the handle lives, readers get no copy."""
+        key = self.put(value).key
+        return Stored(key, kind or type(value), self, self._held.setdefault(key, _Held(value)))
+
     def load(self, key: str, kind: Any) -> Any:
         """The value, shared with other readers: do not change it."""
         # One at a time, or every thread of a stage would decode its own copy of what they share.
@@ -94,6 +106,8 @@ class Store:
 
     def _load(self, key: str, kind: Any) -> Any:
         name = self.result_name(key)
+        if held := self._held.get(key):
+            return held.value
         if key in self._decoded:
             self._decoded.move_to_end(key)
             return self._decoded[key][0]
@@ -151,6 +165,7 @@ class Stored(Generic[T_co]):
     key: str
     kind: Any
     store: Store = field(repr=False)
+    held: _Held | None = field(default=None, repr=False, compare=False)
 
     @property
     def value(self) -> T_co:

@@ -1,8 +1,11 @@
 """Snowball stems."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import snowballstemmer
+
+from mtwhy.text.memo import WordMemo
 
 # Some languages are served by a neighbour's stemmer.
 _CODES = """
@@ -22,6 +25,14 @@ def stem_all(forms: Sequence[str], language: str | None) -> list[str]:
     """The stem of each lower-case form, or the form itself if the language (an ISO code) has no stemmer."""
     if language not in _STEMMERS:
         return list(forms)
-    stemmer = snowballstemmer.stemmer(_STEMMERS[language])  # a new one, as threads cannot share one
-    stemmer.maxCacheSize = 0  # callers pass distinct forms
-    return list(stemmer.stemWords(forms))
+    return _memo(_STEMMERS[language])(forms)
+
+
+@cache
+def _memo(name: str) -> WordMemo[str]:
+    def stem(forms: list[str]) -> list[str]:
+        stemmer = snowballstemmer.stemmer(name)  # a new one, as threads cannot share one
+        stemmer.maxCacheSize = 0
+        return list(stemmer.stemWords(forms))
+
+    return WordMemo(stem)

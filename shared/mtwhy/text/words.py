@@ -1,6 +1,6 @@
 """Raw text to words that remember where they stood. For analysis; metrics have their own tokenisers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import regex
 
 from mtwhy.arrays import Ids, Ints
 from mtwhy.text.characters import are_spaces, code_points, split_chunks
+from mtwhy.text.memo import WordMemo
 from mtwhy.text.ragged import Ragged, select_runs
 from mtwhy.text.vocabulary import Vocabulary
 
@@ -46,17 +47,43 @@ class WordSplitter:
         self.vocabulary = Vocabulary()
 
     def split(self, segments: Sequence[str]) -> Words:
-        """No word holds a space, so each distinct run of text between spaces is searched only once."""
         characters = code_points(segments)
+        return _located(self._code(characters), characters, form_lengths(self.vocabulary))
+
+    def code(self, segments: Sequence[str]) -> Ragged:
+        """Without the words' places, which `locate_words` can find later."""
+        return self._code(code_points(segments))
+
+    def _code(self, characters: Ragged) -> Ragged:
+        """No word holds a space, so each distinct run of text between spaces is searched only once."""
         chunks, spellings = split_chunks(characters)
-        in_chunks = self.vocabulary.code(map(_WORD.findall, spellings))
+        in_chunks, forms = split_chunks(code_points(_put_spaces(spellings)))
         positions, offsets = select_runs(in_chunks.offsets, chunks.ids.astype(np.int64))
-        text = Ragged(in_chunks.ids[positions], offsets[chunks.offsets])
-        # The words take up all the characters but the spaces, in order.
-        lengths = np.fromiter(map(len, self.vocabulary), np.int32, len(self.vocabulary))[text.ids]
-        starts = np.flatnonzero(~are_spaces(characters.ids))[np.cumsum(lengths, dtype=np.int64) - lengths]
-        starts = (starts - characters.offsets[text.rows]).astype(np.int32)
-        return Words(text, starts, starts + lengths)
+        return Ragged(self.vocabulary.ids(forms)[in_chunks.ids][positions], offsets[chunks.offsets])
+
+
+@WordMemo
+def _put_spaces(chunks: list[str]) -> list[str]:
+    return [
+        chunk if chunk.isalpha() and chunk.isascii() else " ".join(_WORD.findall(chunk)) for chunk in chunks
+    ]
+
+
+def form_lengths(forms: Collection[str]) -> Ids:
+    return np.fromiter(map(len, forms), np.int32, len(forms))
+
+
+def locate_words(text: Ragged, segments: Sequence[str], lengths: Ids) -> Words:
+    """`text` is the `segments` as a `WordSplitter` coded them, and `lengths` are its `form_lengths`."""
+    return _located(text, code_points(segments), lengths)
+
+
+def _located(text: Ragged, characters: Ragged, lengths: Ids) -> Words:
+    """The words take up all the characters but the spaces, in order."""
+    sizes = lengths[text.ids]
+    starts = np.flatnonzero(~are_spaces(characters.ids))[np.cumsum(sizes, dtype=np.int64) - sizes]
+    starts = (starts - np.repeat(characters.offsets[:-1], text.lengths)).astype(np.int32)
+    return Words(text, starts, starts + sizes)
 
 
 def count_words(segment: str) -> int:

@@ -1,7 +1,6 @@
 """Favours links between words that are spelt alike, in any alphabet."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from anyascii import anyascii
@@ -13,23 +12,17 @@ from mtwhy.kernel import subroutine
 _LETTERS = 23
 _SHORTEST = 4  # shorter words resemble each other by chance, so they must be the same
 _CHANCE_LIKENESS = 0.4
-_SOUND_ALIKE = str.maketrans("cqyjzw", "kkiisv", "'")
+_SOUND_ALIKE = bytes.maketrans(b"cqyjzw", b"kkiisv")
+_APART = "§"  # in no word that has been brought to ASCII
 
 
 def spellings(words: Sequence[str]) -> Bytes:
     """One row for each word: its length, then its letters in ASCII."""
-    return (
-        np.array([_spelling(word) for word in words], f"S{_LETTERS + 1}")
-        .view(np.uint8)
-        .reshape(-1, _LETTERS + 1)
-    )
-
-
-@lru_cache(maxsize=2**17)
-def _spelling(word: str) -> bytes:
-    plain = (word if word.isascii() else anyascii(word)).lower()
-    letters = plain.replace("ph", "f").replace("th", "t").translate(_SOUND_ALIKE).encode()[:_LETTERS]
-    return bytes([len(letters)]) + letters
+    plain = _APART.join([word if word.isascii() else anyascii(word) for word in words]).lower()
+    sounds = plain.replace("ph", "f").replace("th", "t").encode().translate(_SOUND_ALIKE, b"'")
+    letters = np.array(sounds.split(_APART.encode())[: len(words)], f"S{_LETTERS}")
+    lengths = np.strings.str_len(letters).astype(np.uint8)
+    return np.column_stack([lengths, letters.view(np.uint8).reshape(-1, _LETTERS)])
 
 
 @subroutine

@@ -10,7 +10,7 @@ from mtwhy.alignment.counts import Counts, require_below
 from mtwhy.alignment.joint.posteriors import JUMPS
 from mtwhy.alignment.links import Links
 from mtwhy.alignment.protocols import Iteration
-from mtwhy.alignment.stems import fold
+from mtwhy.alignment.stems import fold_all
 from mtwhy.arrays import Floats, Floats32, Ints
 from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged
@@ -81,9 +81,7 @@ class Folded:
             used = np.flatnonzero(np.bincount(text.ids))
             written = [forms[form] for form in used.tolist()]
             table = np.zeros(len(forms), np.int32)
-            table[used] = words.ids(
-                [fold(form, _WORD_LETTERS) for form in written] if settings.stem_letters else written
-            )
+            table[used] = words.ids(fold_all(written, _WORD_LETTERS) if settings.stem_letters else written)
             return text.recode(table)
 
         return cls(

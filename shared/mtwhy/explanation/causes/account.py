@@ -47,7 +47,7 @@ def settle(measures: Sequence[Measure], splits: Sequence[GapSplit], shards: Sequ
         causes={name: split.causes for name, split in named.items()},
         word_choice={name: split.word_choice for name, split in named.items() if split.word_choice},
         examples=pick_examples(evidence, harm, shares, 1 if measures[0].higher_is_better else -1),
-        segment_causes=np.array([*(cause.name for cause in CAUSES), ""])[main].tolist(),
+        segment_causes=np.array([*(cause.name for cause in CAUSES), ""], object)[main].tolist(),
         baseline_faults=(np.flatnonzero(is_fault & in_baseline) + 1).tolist(),
     )
 

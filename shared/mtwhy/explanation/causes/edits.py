@@ -17,8 +17,10 @@ changes sum to the whole difference. `points.py` turns them into points, and ave
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
@@ -30,6 +32,9 @@ from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEPS, steps_of
 from mtwhy.explanation.causes.tokens import output_tokens, source_tokens
 from mtwhy.explanation.causes.traits import Traits
 from mtwhy.text.words import Words
+
+Changes: TypeAlias = NDArray[Any]
+"""As float32, or as int16 where that loses nothing."""
 
 Rescore = Callable[[Sequence[str], Ints], dict[str, Floats]]
 """Each metric's statistics for some outputs, given the segment of each."""
@@ -60,20 +65,23 @@ class TextsBetween:
     They are numbered through the baseline's outputs, the system's, and then `texts`.
     """
 
-    def changes(self, baseline: Floats, system: Floats, between: Floats) -> Floats32:
+    def changes(self, baseline: Floats, system: Floats, between: Floats) -> Changes:
         """What each step changes, from the statistics of both outputs and of `texts`.
 
         Shape (true cells of `present`, orders, statistics).
         """
         rows = np.vstack([baseline, system, between.reshape(-1, baseline.shape[1])])
-        return np.asarray(rows[self.ends[..., 1]] - rows[self.ends[..., 0]], np.float32)
+        changes = (rows[self.ends[..., 1]] - rows[self.ends[..., 0]]).astype(np.float32)
+        # Most are small counts, and they are the bulk of what a large job stores.
+        whole = changes.clip(-(2**15), 2**15 - 1).astype(np.int16)
+        return np.asarray(whole if np.array_equal(whole, changes) else changes)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Edits:
     present: Bools
     """Shape (segments, steps). The rows of `changes` are its true cells, in order."""
-    changes: dict[str, Floats32]
+    changes: dict[str, Changes]
     """By overlap metric: see `TextsBetween.changes`."""
     between: TextsBetween | None
     """For the other measures to score. They may be costly, so here the kinds of a cause are one step."""

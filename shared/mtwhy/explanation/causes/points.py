@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.arrays import Bools, Floats, Floats32
+from mtwhy.arrays import Bools, Floats
+from mtwhy.explanation.causes.edits import Changes
 from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEPS, WORD_KINDS, step_of, steps_of
 from mtwhy.metrics.measure import Measure
 from mtwhy.metrics.resampling import Resampler, estimate
@@ -27,7 +28,7 @@ class GapSplit:
 
 
 def split_gap(
-    measure: Measure, baseline: Floats, present: Bools, changes: Floats32, resampler: Resampler
+    measure: Measure, baseline: Floats, present: Bools, changes: Changes, resampler: Resampler
 ) -> GapSplit:
     """A step's points are the change that it brings, averaged over the two orders of steps."""
     segments, steps = np.nonzero(present)
@@ -36,8 +37,8 @@ def split_gap(
     moves = np.zeros((1 + resampler.resamples, 2, STEPS + 1, width))
     moves[:, :, 0] = resampler.totals(baseline)[:, None]
     orders, places = np.arange(len(ORDERS))[:, None], ORDERS.argsort(axis=1)
-    for step in np.unique(steps):
-        own = steps == step
+    of_steps = {step: np.flatnonzero(steps == step) for step in np.flatnonzero(present.any(axis=0)).tolist()}
+    for step, own in of_steps.items():
         totals = resampler.totals(changes[own].reshape(-1, 2 * width), segments[own])
         moves[:, orders[:, 0], 1 + places[:, step]] = totals.reshape(-1, 2, width)
     paths = np.cumsum(moves, axis=2)
@@ -47,7 +48,8 @@ def split_gap(
     slopes = mean_gradient(measure, paths[0, :, :-1], paths[0, :, 1:])
     slopes_by_step = slopes[orders, places].swapaxes(0, 1)
     shares = np.zeros(present.shape)
-    shares[present] = np.einsum("rok,rok->r", changes, slopes_by_step[steps]) / 2
+    for step, own in of_steps.items():
+        shares[segments[own], step] = changes[own].reshape(len(own), -1) @ slopes_by_step[step].ravel() / 2
 
     def points(own: list[int]) -> Points:
         unit_shares = resampler.by_unit(shares[:, own].sum(axis=1, keepdims=True))[:, 0]

@@ -38,7 +38,7 @@ def rehearse() -> None:
     splitter, texts = WordSplitter(), (["the old one"], ["a new one"])
     source, outputs = splitter.split(["der eine"]), [splitter.split(text) for text in texts]
     forms = splitter.vocabulary.forms
-    traits = learn_traits(source, outputs, forms, forms, None)
+    traits = learn_traits(source, [output.text for output in outputs], forms, forms, None)
     old, new = (
         LinkedOutput(text, words, Links.none(1), {}) for text, words in zip(texts, outputs, strict=True)
     )

@@ -1,6 +1,7 @@
 """The table of tokens that the kernels of edit accounting read and mark."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ from mtwhy.arrays import Floats32, Ids, Ints
 from mtwhy.explanation.causes.table import NO_STEP
 from mtwhy.explanation.causes.traits import FormTraits, Traits
 from mtwhy.kernel import kernel, subroutine
+from mtwhy.text.keys import rising_order
 from mtwhy.text.words import Words
 
 Tokens: TypeAlias = Any
@@ -57,7 +59,7 @@ class TokenTable:
     offsets: Ints
     covered: Floats32
 
-    @property
+    @cached_property
     def rows(self) -> Ints:
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
@@ -77,7 +79,8 @@ def output_tokens(
         raise ValueError("the source, the output and its links differ in length")
     tokens, rows = _tokens(words, traits.target), links.rows
     ends = words.text.offsets[rows] + links.target
-    weakest_first = np.argsort(links.posterior, kind="stable")
+    # Floats above 0 rise with their bits.
+    weakest_first = rising_order(links.posterior.view(np.int32).astype(np.int64))
     tokens["link"][ends[weakest_first]] = links.source[weakest_first]
     tokens["strength"] = np.minimum(np.bincount(ends, links.posterior, len(tokens)), 1)
     in_address = np.roll(traits.target.joiner[words.text.ids], 1) & (np.roll(words.ends, 1) == words.starts)
@@ -88,13 +91,17 @@ def output_tokens(
 
 
 def _tokens(words: Words, traits: FormTraits) -> Tokens:
-    forms = np.zeros(len(traits.key), TOKEN)
+    ids = words.text.ids
+    tokens = np.zeros(len(ids), TOKEN)
     for name in "letters", "key", "stem", "number", "unspaced", "content", "negation":
-        forms[name] = getattr(traits, name)
-    forms["word"], forms["link"], forms["partner"], forms["step"] = traits.letters != 0, -1, -1, NO_STEP
-    # As rows of bytes, since NumPy copies records field by field.
-    tokens = forms.view(np.uint8).reshape(-1, TOKEN.itemsize)[words.text.ids].reshape(-1).view(TOKEN)
-    tokens["form"], tokens["start"], tokens["end"] = words.text.ids, words.starts, words.ends
+        tokens[name] = getattr(traits, name).take(ids)
+    tokens["word"], tokens["link"], tokens["partner"], tokens["step"] = (
+        tokens["letters"] != 0,
+        -1,
+        -1,
+        NO_STEP,
+    )
+    tokens["form"], tokens["start"], tokens["end"] = ids, words.starts, words.ends
     return tokens
 
 

@@ -15,11 +15,11 @@ from mtwhy.arrays import Bools, Ids, Ints
 from mtwhy.explanation.causes.negation import negates
 from mtwhy.explanation.causes.table import step_of
 from mtwhy.explanation.counting import distinct
-from mtwhy.text.keys import places_in
-from mtwhy.text.ragged import Ragged
+from mtwhy.text.keys import are_among
+from mtwhy.text.ragged import Ragged, offsets_of
 from mtwhy.text.stems import stem_all
 from mtwhy.text.vocabulary import Vocabulary
-from mtwhy.text.words import UNSPACED, Words
+from mtwhy.text.words import UNSPACED, Words, form_lengths
 
 _FUNCTION_SHARE = 0.001
 _FUNCTION_COUNT = 5
@@ -62,11 +62,13 @@ class Traits:
     """For each key: it is found in outputs only when copied from the source, and is mostly translated."""
     length_ratio: float
     """Output characters for each source character, typically."""
+    target_lengths: Ids
+    """For each target form, its characters."""
 
 
 def learn_traits(
     source: Words,
-    outputs: Sequence[Words],
+    outputs: Sequence[Ragged],
     source_forms: list[str],
     target_forms: list[str],
     language: str | None,
@@ -82,14 +84,14 @@ def learn_traits(
     in_source = places(source.text, source_keys)
     anywhere, copied = np.zeros(0, np.int64), np.zeros(size, np.int64)
     for output in outputs:
-        in_output = places(output.text, target_keys)
+        in_output = places(output, target_keys)
         anywhere = distinct(np.append(anywhere, in_output))
-        copied += np.bincount(in_output[places_in(in_source, in_output) >= 0] % size, minlength=size)
+        copied += np.bincount(in_output[are_among(in_output, in_source)] % size, minlength=size)
     source_counts, target_counts = (
         np.bincount(found % size, minlength=size) for found in (in_source, anywhere)
     )
     copy_rate = copied / np.maximum(source_counts * len(outputs), 1)
-    unprompted = np.bincount(anywhere[places_in(in_source, anywhere) < 0] % size, minlength=size)
+    unprompted = np.bincount(anywhere[~are_among(anywhere, in_source)] % size, minlength=size)
 
     letters = np.array([sum(map(_letter_value, key)) for key in folded], np.int64)
     number = np.array([key[:1].isdigit() for key in folded], bool)
@@ -116,13 +118,16 @@ def learn_traits(
     kinds = np.where(source_counts[source_keys] <= _RARE_COUNT, step_of("rare"), step_of("common"))
     kinds[_names(source, source_forms, source_keys, copy_rate[source_keys])] = step_of("name")
     kinds[~source_traits.content] = step_of("function_word")
-    ratios = np.concatenate([(_characters(output) + 1) / (_characters(source) + 1) for output in outputs])
+    target_lengths = form_lengths(target_forms)
+    source_sizes = _characters(source.text, form_lengths(source_forms))
+    ratios = np.concatenate([(_characters(own, target_lengths) + 1) / (source_sizes + 1) for own in outputs])
     return Traits(
         source_traits,
         describe(target_keys, target_counts),
         kinds.astype(np.int32),
         (unprompted * 4 <= source_counts) & (copy_rate <= 0.5),
         float(np.median(ratios)),
+        target_lengths,
     )
 
 
@@ -157,5 +162,5 @@ def _names(source: Words, forms: list[str], keys: Ids, copy_rate: np.ndarray) ->
     return np.asarray(never_lower & ((inside > 0) | (copy_rate > 0.3)))
 
 
-def _characters(words: Words) -> Ints:
-    return np.bincount(words.text.rows, words.ends - words.starts, len(words)).astype(np.int64)
+def _characters(text: Ragged, lengths: Ids) -> Ints:
+    return np.diff(offsets_of(lengths[text.ids])[text.offsets])

@@ -13,9 +13,9 @@ from mtwhy.explanation.errors.measure import ErrorMeasure
 from mtwhy.explanation.pooling import Pool
 from mtwhy.results.errors import ErrorRecord, RecurringError
 from mtwhy.text.casing import fold
-from mtwhy.text.ragged import offsets_of
+from mtwhy.text.ragged import Ragged, offsets_of
 from mtwhy.text.stems import stem_all
-from mtwhy.text.words import Words
+from mtwhy.text.words import Words, locate_words
 
 SHOWN = 30
 _SURE_LINK = 0.5
@@ -66,7 +66,7 @@ class RecurringErrors:
         measure: ErrorMeasure,
         test_set: TestSet,
         pool: Pool,
-        words: Mapping[str, Words],
+        words: Mapping[str, Ragged],
         links: Mapping[str, Links],
     ) -> None:
         self.measure, self.source, self.traits = measure, pool.source, pool.traits
@@ -119,8 +119,9 @@ class RecurringErrors:
         """Another form of a marked word is no other translation."""
         return tuple(stem_all(fold(text, self.language).split(), self.language))
 
-    def _linked(self, outputs: list[str], words: Words, links: Links) -> _LinkedSystem:
-        bitext, sure = self.source.beside(words), links.above(_SURE_LINK)
+    def _linked(self, outputs: list[str], coded: Ragged, links: Links) -> _LinkedSystem:
+        words = locate_words(coded, outputs, self.traits.target_lengths)
+        bitext, sure = self.source.beside(coded), links.above(_SURE_LINK)
         sure = sure.where(self.traits.target.content[words.text.ids[sure.tokens(bitext)[1]]])
         return _LinkedSystem(outputs, words, sure.offsets, *sure.tokens(bitext))
 

@@ -5,6 +5,7 @@ import numpy as np
 from mtwhy.arrays import Floats
 from mtwhy.explanation.counting import distinct, ratio
 from mtwhy.explanation.features.base import AlignedOutput, FeatureGroup, tokens_where
+from mtwhy.text.keys import are_among
 
 HYPOTHESIS = FeatureGroup[AlignedOutput]("hypothesis")
 
@@ -79,7 +80,7 @@ def copied(system: AlignedOutput) -> Floats:
     text = system.bitext
     in_source = system.whole.source_twins[text.target.ids]
     words = len(text.source_forms)
-    found = np.isin(system.target_rows * words + in_source, system.source_rows * words + text.source.ids)
+    found = are_among(system.target_rows * words + in_source, system.source_rows * words + text.source.ids)
     return system.mean(found & (in_source >= 0), system.target_rows)
 
 

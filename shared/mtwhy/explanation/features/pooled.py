@@ -26,8 +26,10 @@ class _Uses:
     """How many other systems use the n-gram in this segment."""
     keys: Ints
     """Its hash."""
-    segment_keys: Ints
-    """Each hash once for every segment in which any system uses it."""
+    is_lone: Bools
+    """Whether no other segment of the block has it."""
+    block_keys: Ints
+    """Each hash once."""
 
 
 class AllOutputs:
@@ -46,10 +48,16 @@ class AllOutputs:
 
     def share_lone(self, length: int) -> Floats:
         """Of an output's n-grams: those that no system uses in another segment."""
-        blocks = [(uses.cells, uses.keys, uses.segment_keys) for uses in self._uses(length)]
-        keys = np.sort(np.concatenate([segment_keys for *_, segment_keys in blocks]))
-        repeated = distinct(keys[1:][keys[1:] == keys[:-1]])
-        return self._mean((cells, places_in(repeated, own) < 0) for cells, own, _ in blocks)
+        size = self.shape[0] * self.shape[1]
+        counts, candidates, by_block = np.zeros(size), [], []
+        for uses in self._uses(length):
+            counts += np.bincount(uses.cells, minlength=size)
+            candidates.append((uses.cells[uses.is_lone].astype(np.int32), uses.keys[uses.is_lone]))
+            by_block.append(uses.block_keys)
+        keys = np.sort(np.concatenate(by_block))
+        in_two_blocks = distinct(keys[1:][keys[1:] == keys[:-1]])
+        lone = sum(np.bincount(cells, places_in(in_two_blocks, own) < 0, size) for cells, own in candidates)
+        return ratio(lone, counts).reshape(self.shape)
 
     def _mean(self, blocks: Iterable[tuple[Ints, Floats | Bools]]) -> Floats:
         totals, counts = np.zeros((2, self.shape[0] * self.shape[1]))
@@ -75,7 +83,8 @@ class AllOutputs:
             opens = np.diff(places, prepend=-1) != 0
             runs = np.cumsum(opens) - 1
             cells = system * self.shape[1] + self.subdocuments[segments[segment]]
-            yield _Uses(cells, np.bincount(runs)[runs] - 1, hashes[numbers], hashes[numbers[opens]])
+            is_lone = np.bincount(numbers[opens])[numbers] == 1
+            yield _Uses(cells, np.bincount(runs)[runs] - 1, hashes[numbers], is_lone, hashes)
 
 
 POOLED = FeatureGroup[AllOutputs]("hypothesis")

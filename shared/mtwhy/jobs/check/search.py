@@ -29,7 +29,7 @@ from mtwhy.specs.checks import CHECKS_MEASURE, CheckOptions
 from mtwhy.specs.languages import LanguageTags
 
 LABEL = "error penalty"
-_PAIRS_IN_A_TASK = 25_000
+_PAIRS_IN_A_TASK = 50_000
 _PAIRS_ENCODED_AT_ONCE = 200
 _ACCEPTED_COLUMNS = ("category", "source", "output")
 
@@ -115,7 +115,7 @@ class Search:
 
     def measure(self, test_set: TestSet, run: Runner, profile: Stored[Profile] | None = None) -> ErrorMeasure:
         """The errors of a test set. Beside a reference, a whole file in the wrong language shows anyway."""
-        search = replace(self, rules=replace(self.rules, thorough=not test_set.references))
+        search = replace(self, rules=replace(self.rules, thorough=not test_set.references, with_risks=False))
         tags = test_set.source_tag, test_set.target_tag
         errors, accepted = [], 0
         for shard, by_system in search.check(shard_texts(test_set, run.store), tags, run, profile):

@@ -9,63 +9,54 @@ from mtwhy.alignment.links import Links
 from mtwhy.checking.profile import Profile, learn_profile
 from mtwhy.explanation.causes.account import Account
 from mtwhy.explanation.errors.measure import ErrorMeasure
-from mtwhy.explanation.pooling import CodedSource, PooledAligner
+from mtwhy.explanation.pooling import PooledAligner
 from mtwhy.explanation.training import trace_substitutions
 from mtwhy.jobs.explain.stages import Analysis
 from mtwhy.jobs.explain.tasks import AlignedSystem
 from mtwhy.results.causes import Substitution
 from mtwhy.runtime.store import Stored
-from mtwhy.runtime.tasks import task
+from mtwhy.runtime.tasks import Call, task
 from mtwhy.specs.languages import LanguageTags
 from mtwhy.text.ragged import Ragged
-from mtwhy.text.words import Words
 
 _MOST_PAIRS = 200_000
 
 
 @task(time_limit=1800)
 def learn_usual(
-    source: list[str],
-    outputs: list[list[str]],
-    coded: CodedSource,
-    words: list[Words],
-    aligned: list[AlignedSystem],
-    tags: LanguageTags,
+    sources: list[str], outputs: list[str], bitext: Bitext, links: Links, tags: LanguageTags
 ) -> Profile:
-    """From the links that `explain` has already. In a large job the systems take turns."""
-    step = 1 + len(source) * len(outputs) // _MOST_PAIRS
-    chosen = [np.arange(number % step, len(source), step) for number in range(len(outputs))]
-    bitext = Bitext(
-        coded.words.text.take(np.concatenate(chosen)),
-        Ragged.join([own.text.take(rows) for own, rows in zip(words, chosen, strict=True)]),
-        coded.forms,
-        coded.target_forms,
-    )
-    links = Links.join([own.links.take(rows) for own, rows in zip(aligned, chosen, strict=True)])
-    return learn_profile(
-        [source[row] for rows in chosen for row in rows.tolist()],
-        [output[row] for output, rows in zip(outputs, chosen, strict=True) for row in rows.tolist()],
-        tags,
-        (bitext, links),
-    )
+    return learn_profile(sources, outputs, tags, (bitext, links))
 
 
 def find_errors(analysis: Analysis, aligned: dict[str, Stored[AlignedSystem]]) -> ErrorMeasure:
     if found := analysis.measured.of_checks:
         return found
-    given, run, test_set = analysis.given, analysis.run, analysis.given.scoring.test_set
-    call = learn_usual.call(
-        "all outputs",
-        source=given.source,
-        outputs=list(given.outputs.values()),
-        coded=analysis.source,
-        words=list(analysis.stored_words.values()),
-        aligned=list(aligned.values()),
-        tags=(test_set.source_tag, test_set.target_tag),
+    scoring, run = analysis.given.scoring, analysis.run
+    profile = run.one("Learning which words translate each other", _learning_call(analysis, aligned))
+    assert scoring.search
+    return scoring.search.measure(scoring.test_set, run, profile)
+
+
+def _learning_call(analysis: Analysis, aligned: dict[str, Stored[AlignedSystem]]) -> Call[Profile]:
+    """From the links that `explain` has already. In a large job the systems take turns."""
+    test_set, coded, put = analysis.given.scoring.test_set, analysis.pool.source, analysis.run.store.put
+    source, step = analysis.given.source.value, 1 + len(test_set) * len(aligned) // _MOST_PAIRS
+    chosen = {name: np.arange(number % step, len(source), step) for number, name in enumerate(aligned)}
+    bitext = Bitext(
+        coded.words.text.take(np.concatenate(list(chosen.values()))),
+        Ragged.join([analysis.words[name].take(rows) for name, rows in chosen.items()]),
+        coded.forms,
+        coded.target_forms,
     )
-    assert given.scoring.search
-    return given.scoring.search.measure(
-        test_set, run, run.one("Learning which words translate each other", call)
+    pairs = [(name, row) for name, rows in chosen.items() for row in rows.tolist()]
+    return learn_usual.call(
+        "all outputs",
+        sources=put([source[row] for _, row in pairs], list[str]),
+        outputs=put([test_set.outputs[name][row] for name, row in pairs], list[str]),
+        bitext=put(bitext),
+        links=put(Links.join([aligned[name].value.links.take(rows) for name, rows in chosen.items()])),
+        tags=(test_set.source_tag, test_set.target_tag),
     )
 
 

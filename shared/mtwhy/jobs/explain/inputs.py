@@ -54,9 +54,9 @@ def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
         require_errors("--save-glossary", scoring.measures)
     languages = spec.language_tags
     training = read_parallel(*spec.train, store, *languages) if spec.train else []
-    outputs = {name: store.put(lines, list[str]) for name, lines in test_set.outputs.items()}
+    outputs = {name: store.share(lines, list[str]) for name, lines in test_set.outputs.items()}
     subdocuments = split_subdocuments(test_set, spec.subdocument_size)
-    source, tables, decoders = store.put(test_set.source, list[str]), {}, {}
+    source, tables, decoders = store.share(test_set.source, list[str]), {}, {}
     if spec.phrase_tables or spec.nbest:
         # Only here, since the translation package is slow to import.
         from mtwhy.jobs.explain.inside import decoder_calls, table_calls
@@ -69,7 +69,7 @@ def prepare(spec: ExplainSpec, store: Store) -> ExplainInput:
         subdocuments=subdocuments,
         source=source,
         outputs=dict(sorted(outputs.items(), key=lambda item: (item[1].key, item[0]))),
-        references=store.put(list(test_set.references.values()), list[list[str]]),
+        references=store.share(list(test_set.references.values()), list[list[str]]),
         training=store.put(training, list[list[str]]),
         terms=_find_terms(spec, test_set.source, store),
         names=TagSource.of("the source", test_set.source, spec.recogniser, None, store)

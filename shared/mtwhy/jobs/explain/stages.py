@@ -5,7 +5,7 @@ import numpy as np
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats
 from mtwhy.explanation.causes.account import Account
-from mtwhy.explanation.causes.edits import Edits, LinkedOutput
+from mtwhy.explanation.causes.edits import Edits
 from mtwhy.explanation.causes.marks import Spans, mark_tokens
 from mtwhy.explanation.causes.table import step_of
 from mtwhy.explanation.pooling import Pool
@@ -44,9 +44,10 @@ class Analysis:
         self.given, self.pool, self.run = given, pool, run
         self.measured, self.baseline, self.resampler = measured, baseline, resampler
         self.stored_resampler = run.store.put(resampler)
-        self.source, self.traits = run.store.put(pool.source), run.store.put(pool.traits)
+        self.source, self.traits = run.store.share(pool.source), run.store.share(pool.traits)
+        self.references = run.store.share(pool.references)
         self.words = dict(zip(given.outputs, pool.outputs, strict=True))
-        self.stored_words = {name: run.store.put(words) for name, words in self.words.items()}
+        self.stored_words = {name: run.store.share(words) for name, words in self.words.items()}
 
     def align(
         self, tables: list[Stored[Floats]], similarities: list[Stored[Links]]
@@ -57,7 +58,7 @@ class Analysis:
         finds between its words and the source's. Either may be empty.
         """
         put = self.run.store.put
-        aligner, subdocuments = put(self.pool.aligner), put(self.given.subdocuments.numbers)
+        aligner, subdocuments = self.run.store.share(self.pool.aligner), put(self.given.subdocuments.numbers)
         calls = [
             tasks.align_system.call(
                 name,
@@ -83,49 +84,41 @@ class Analysis:
         marked = _marks(self.given, self.pool.source.words, self.run)
         marks = [put(marked.take(own).ids) for own in rows]
         sources = [put(self.pool.source.words.take(own)) for own in rows]
-        outputs = {
-            name: [
-                put(
-                    LinkedOutput(
-                        scoring.test_set.outputs[name][shard],
-                        words.take(own),
-                        aligned[name].value.links.take(own),
-                        self.measured.counts[name][number].value if scoring.overlap else {},
-                    )
-                )
-                for number, (shard, own) in enumerate(zip(scoring.shards, rows, strict=True))
-            ]
-            for name, words in self.words.items()
-        }
-        diffs = {
-            name: [
-                tasks.diff.call(
-                    about(name, shard),
-                    metrics=scoring.overlap,
-                    traits=self.traits,
-                    source=sources[number],
-                    marks=marks[number],
-                    baseline=outputs[self.baseline][number],
-                    system=outputs[name][number],
-                    references=scoring.references[number],
-                    keep_texts=any(measure.rescores for measure in self.measured.uncounted),
-                )
-                for number, shard in enumerate(scoring.shards)
-            ]
-            for name in self.words
-            if name != self.baseline
-        }
-        viewed, *edits = self.run.together("Comparing with the baseline", self._view_calls(), *diffs.values())
-        return dict(zip(diffs, edits, strict=True)), self._with_lengths([found.value for found in viewed])
+        linked = {}
+        for name, words in self.words.items():
+            links = aligned[name].value.links
+            linked[name] = [put(tasks.LinkedWords(words.take(own), links.take(own))) for own in rows]
+        others = [name for name in self.words if name != self.baseline]
+        # Shard by shard, so that what its tasks share is read and tokenised once.
+        diffs = [
+            tasks.diff.call(
+                about(name, shard),
+                metrics=scoring.overlap,
+                traits=self.traits,
+                source=sources[number],
+                marks=marks[number],
+                texts=[scoring.outputs[own][number] for own in (self.baseline, name)],
+                linked=[linked[own][number] for own in (self.baseline, name)],
+                statistics=[
+                    self.measured.counts[own][number] for own in (self.baseline, name) if scoring.overlap
+                ],
+                references=scoring.references[number],
+                keep_texts=any(measure.rescores for measure in self.measured.uncounted),
+            )
+            for number, shard in enumerate(scoring.shards)
+            for name in others
+        ]
+        viewed, edits = self.run.together("Comparing with the baseline", self._view_calls(), diffs)
+        by_system = {name: edits[number :: len(others)] for number, name in enumerate(others)}
+        return by_system, self._with_lengths([found.value for found in viewed])
 
     def _view_calls(self) -> list[Call[Views]]:
         if not self.pool.references.texts:
             return []
-        references = self.run.store.put(self.pool.references)
         return [
             tasks.view.call(
                 name,
-                references=references,
+                references=self.references,
                 output=words,
                 baseline=None if name == self.baseline else self.stored_words[self.baseline],
                 resampler=self.stored_resampler,

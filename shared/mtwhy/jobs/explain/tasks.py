@@ -20,7 +20,8 @@ from mtwhy.metrics.resampling import Resampler
 from mtwhy.metrics.suite import MetricPlan, metrics_of, segment_statistics
 from mtwhy.results.views import Views
 from mtwhy.runtime.tasks import task
-from mtwhy.text.words import Words
+from mtwhy.text.ragged import Ragged
+from mtwhy.text.words import Words, locate_words
 
 # Weak links still tell an omission from an addition.
 _WEAKEST_LINK = 0.1
@@ -30,6 +31,12 @@ _WEAKEST_LINK = 0.1
 class AlignedSystem:
     links: Links
     features: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LinkedWords:
+    words: Ragged
+    links: Links
 
 
 @task(time_limit=7200)
@@ -49,7 +56,7 @@ def learn_from_pool(
 def align_system(
     aligner: PooledAligner,
     source: CodedSource,
-    output: Words,
+    output: Ragged,
     subdocuments: Ints,
     table: list[Floats],
     similarity: Links | None,
@@ -60,8 +67,8 @@ def align_system(
 
 
 @task(time_limit=1800)
-def measure_together(outputs: list[Words], subdocuments: Ints) -> Floats:
-    return measure_pool([output.text for output in outputs], subdocuments)
+def measure_together(outputs: list[Ragged], subdocuments: Ints) -> Floats:
+    return measure_pool(outputs, subdocuments)
 
 
 @task()
@@ -70,11 +77,18 @@ def diff(
     traits: Traits,
     source: Words,
     marks: Ids,
-    baseline: LinkedOutput,
-    system: LinkedOutput,
+    texts: list[list[str]],
+    linked: list[LinkedWords],
+    statistics: list[Counts],
     references: list[list[str]],
     keep_texts: bool,
 ) -> Edits:
+    """Each list of outputs has the baseline's, then the system's. Without metrics, `statistics` is empty."""
+    baseline, system = (
+        LinkedOutput(text, locate_words(own.words, text, traits.target_lengths), own.links, counts)
+        for text, own, counts in zip(texts, linked, statistics or [{}, {}], strict=True)
+    )
+
     def rescore(texts: Sequence[str], lines: Ints) -> Counts:
         assert metrics
         return segment_statistics(metrics, texts, references, lines)
@@ -97,8 +111,11 @@ def account(
     first = measures[0]
     before = {measure.name: _joined(baseline_statistics, measure.name) for measure in measures}
     present = np.vstack([shard.present for shard in edits])
-    changes = {name: np.concatenate([shard.changes[name] for shard in edits]) for name in before}
-    splits = [split_gap(m, before[m.name], present, changes[m.name], resampler) for m in measures]
+    changes = (np.concatenate([shard.changes[m.name] for shard in edits]) for m in measures)
+    splits = [
+        split_gap(measure, before[measure.name], present, own, resampler)
+        for measure, own in zip(measures, changes, strict=True)
+    ]
     only_first = replace(metrics, options=metrics.options.model_copy(update={"metrics": (first.name,)}))
     substitutions = recurring_substitutions(
         all_substitutions(edits),
@@ -111,10 +128,10 @@ def account(
 
 
 @task()
-def view(references: CodedReferences, output: Words, baseline: Words | None, resampler: Resampler) -> Views:
+def view(references: CodedReferences, output: Ragged, baseline: Ragged | None, resampler: Resampler) -> Views:
     return describe(
-        output.text,
-        baseline.text if baseline else None,
+        output,
+        baseline,
         references.texts,
         references.forms,
         references.frequencies,

@@ -48,9 +48,9 @@ def shard_test_set(spec: ScoreSpec, test_set: TestSet, store: Store) -> ScoreInp
         overlap=store.put(chosen.overlap) if chosen.overlap else None,
         shards=parts,
         search=_prepare_search(spec, store) if spec.wants_checks and test_set.source is not None else None,
-        references=[store.put([lines[part] for lines in references], list[list[str]]) for part in parts],
+        references=[store.share([lines[part] for lines in references], list[list[str]]) for part in parts],
         outputs={
-            name: [store.put(lines[part], list[str]) for part in parts]
+            name: [store.share(lines[part], list[str]) for part in parts]
             for name, lines in test_set.outputs.items()
         },
     )

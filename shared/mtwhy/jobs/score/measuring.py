@@ -1,7 +1,7 @@
 """The tasks of `score`, and the statistics of every measure gathered from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,31 +47,39 @@ def count_statistics(metrics: MetricPlan, outputs: list[str], references: list[l
 
 
 @task()
-def check(test_set: TestSet) -> list[Check]:
-    return run_checks(test_set)
+def check(without_outputs: TestSet, shards: list[list[str]]) -> list[Check]:
+    """The outputs come as the shards that are stored anyway, one system's after another's."""
+    names, lines = without_outputs.outputs, [line for shard in shards for line in shard]
+    size = len(lines) // len(names)
+    outputs = {name: lines[number * size : (number + 1) * size] for number, name in enumerate(names)}
+    return run_checks(replace(without_outputs, outputs=outputs))
 
 
 def check_call(given: ScoreInput, store: Store) -> Call[list[Check]]:
-    return check.call("all files", test_set=store.put(given.test_set))
+    return check.call(
+        "all files",
+        without_outputs=store.put(replace(given.test_set, outputs={name: [] for name in given.outputs})),
+        shards=[shard for shards in given.outputs.values() for shard in shards],
+    )
 
 
 def counting_calls(given: ScoreInput) -> list[Call[Counts]]:
+    """Shard by shard, since the systems' words are most alike on the same lines."""
     if given.overlap is None:
         return []
     return [
         count_statistics.call(
-            about(name, shard), metrics=given.overlap, outputs=outputs, references=references
+            about(name, shard), metrics=given.overlap, outputs=parts[number], references=references
         )
+        for number, (shard, references) in enumerate(zip(given.shards, given.references, strict=True))
         for name, parts in given.outputs.items()
-        for shard, outputs, references in zip(given.shards, parts, given.references, strict=True)
     ]
 
 
 def measure_systems(given: ScoreInput, counted: Sequence[Stored[Counts]], run: Runner) -> Measurements:
     """Gathers the results of `counting_calls`, and has each other measure score all the outputs."""
     test_set, systems = given.test_set, list(given.outputs)
-    shards = len(counted) // len(systems)
-    counts = {name: list(counted[i * shards : (i + 1) * shards]) for i, name in enumerate(systems)}
+    counts = {name: list(counted[number :: len(systems)]) for number, name in enumerate(systems)}
     overlap = given.overlap.value.options.metrics if given.overlap else ()
     statistics: dict[str, dict[str, Floats]] = {metric: {} for metric in overlap}
     for name, stored in counts.items():
