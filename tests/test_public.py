@@ -10,6 +10,7 @@ import pytest
 import mtwhy
 from mtwhy.jobs import find_job
 from mtwhy.specs.catalog import JOBS
+from mtwhy.specs.help import option_help
 
 
 @pytest.mark.parametrize("kind", JOBS.values(), ids=JOBS)
@@ -18,8 +19,8 @@ def test_each_job_shows_its_options_and_exports_its_result(kind):
     signature, shown = inspect.signature(function), " ".join(pydoc.render_doc(function).split())
     outputs = [output.option for output in kind.outputs]
     assert signature.parameters.keys() >= {*kind.spec.model_fields, *outputs, "server", "threads", "progress"}
-    for name, field in kind.spec.model_fields.items():
-        assert f"{name}: {field.description.split()[0]}" in shown
+    for name, help in option_help(kind.spec).items():
+        assert f"{name}: {help.split()[0]}" in shown
     result = find_job(kind.name).result
     assert getattr(mtwhy, signature.return_annotation) is result
     assert {function.__name__, result.__name__} < set(mtwhy.__all__) & set(dir(mtwhy))

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 import mtwhy
 from benchmarks.faults import spoil
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 
 EXAMPLE = Path(__file__).parents[1] / "examples"
 SOURCE, REFERENCE, GOOD = (

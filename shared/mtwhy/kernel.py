@@ -9,9 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 from numba.core import caching, event
-from numba.core.runtime import rtsys
+from numba.core.runtime import _nrt_python
 
 from mtwhy.folders import cache_folder
 
@@ -66,6 +67,8 @@ def _compile(function: Function, **options: Any) -> Function:
         try:
             compiled = numba.njit(**_OPTIONS, **options)(function)
             compiled._cache = _QuickCache(function)
+            # It would read the metadata of every installed package, for extensions that no kernel uses.
+            compiled._compilation_chain_init_hook = lambda: None
             return cast(Function, compiled)
         finally:
             numba.config.CACHE_DIR = usual
@@ -78,9 +81,16 @@ class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
     """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
+        _name_runtime_functions()
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
+
+
+@cache
+def _name_runtime_functions() -> None:
+    """Cached code holds the part of Numba's runtime that is compiled, and needs only the part in C."""
+    for name, address in _nrt_python.c_helpers.items():
+        llvmlite.binding.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 @cache

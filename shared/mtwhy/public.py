@@ -14,6 +14,7 @@ from mtwhy import api, errors, plain, results, saved
 from mtwhy.results.base import JobResult
 from mtwhy.specs.base import Folder
 from mtwhy.specs.catalog import JOBS
+from mtwhy.specs.help import option_help
 from mtwhy.specs.kinds import JobKind, Shape
 
 _KINDS = {name.replace(" ", "_"): kind for name, kind in JOBS.items()}
@@ -118,7 +119,8 @@ def _show_options(function: Any, kind: JobKind) -> None:
 
 
 def _keywords(kind: JobKind) -> dict[str, _Keyword]:
-    options = {name: _option(field) for name, field in kind.spec.model_fields.items()}
+    help = option_help(kind.spec)
+    options = {name: _option(field, help[name]) for name, field in kind.spec.model_fields.items()}
     outputs = {
         # Python writes no file unless it is asked to, and nothing to standard output.
         output.option: _Keyword(
@@ -129,8 +131,8 @@ def _keywords(kind: JobKind) -> dict[str, _Keyword]:
     return options | outputs | _EVERY_JOB
 
 
-def _option(field: FieldInfo) -> _Keyword:
-    written, help = _type(Shape.of(field.annotation)), " ".join((field.description or "").split())
+def _option(field: FieldInfo, docstring: str) -> _Keyword:
+    written, help = _type(Shape.of(field.annotation)), " ".join(docstring.split())
     if field.is_required():
         return _Keyword(written, inspect.Parameter.empty, help)
     default = field.get_default(call_default_factory=True)

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import mtwhy
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 
 PROGRAM = [sys.executable, "-c", "from mtwhy_services.cli.main import main; main()"]
 

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import mtwhy
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 from tests.service.cluster import wait_for
 
 ROOT = Path(__file__).parents[2]

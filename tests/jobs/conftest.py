@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import mtwhy
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 

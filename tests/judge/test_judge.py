@@ -13,7 +13,7 @@ from mtwhy.judge import endpoint
 from mtwhy.judge.answers import stored_answer
 from mtwhy.judge.prompt import Judge, question_about
 from mtwhy.runtime.store import Store
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 from tests.judge.stand_in import KEY, StandIn, completion, failure, marking
 
 SOURCE = [f"This is sentence {n}." for n in range(12)]

@@ -13,7 +13,7 @@ import mtwhy
 from mtwhy.client import Client, UnreachableError
 from mtwhy.runtime.records import Records, failure
 from mtwhy.runtime.store import Store
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 from tests.service.cluster import MTWHY, ROOT, free_port
 
 TOKEN = "a-token-for-tests"

@@ -36,7 +36,7 @@ def _on_server(command: Callable[..., None]) -> Any:
 @_on_server
 def list_jobs(server: str, as_json: bool) -> None:
     """List the jobs, newest first."""
-    from tabulate import tabulate
+    from mtwhy.report.terminal import table
 
     with connect(server) as client:
         statuses = client.jobs()
@@ -45,7 +45,7 @@ def list_jobs(server: str, as_json: bool) -> None:
         return
     rows = [[s.id, s.job, s.state, _progress(s), _local_time(s), _some_inputs(s)] for s in statuses]
     header = ["id", "job", "state", "progress", "submitted", "inputs"]
-    _echo(tabulate(rows, header, disable_numparse=True) if rows else "The server has no jobs.")
+    _echo(table(header, rows, len(header)) if rows else "The server has no jobs.")
 
 
 @jobs.command()

@@ -7,7 +7,7 @@ import click
 from mtwhy import api
 from mtwhy.errors import InputError
 from mtwhy.specs.kinds import JobKind, Output
-from mtwhy_services.cli.options import arguments_help, given_options, parameters
+from mtwhy_services.cli.options import SpecCommand, given_options, parameters
 from mtwhy_services.cli.progress import shown_progress
 from mtwhy_services.cli.remote import collect, connect
 from mtwhy_services.cli.showing import Form, show
@@ -65,10 +65,11 @@ def job_command(kind: JobKind) -> click.Command:
             show(kind, result, find_job(kind.name).files(result), paths, form)
         _end_on_failures(result, gate)
 
-    return click.Command(
+    return SpecCommand(
+        kind.spec,
         kind.name.split()[-1],
         callback=run,
-        help=f"{kind.spec.__doc__}\n\n\b\n  mtwhy {kind.name} {kind.example}\n\n{arguments_help(kind.spec)}",
+        help=f"{kind.spec.__doc__}\n\n\b\n  mtwhy {kind.name} {kind.example}",
         params=[
             *map(_output_option, kind.outputs),
             *parameters(kind.spec, hidden=[output.switch for output in kind.outputs]),

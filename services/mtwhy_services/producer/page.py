@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse
 
 from mtwhy.specs.base import Flags, Folder, Positional, TrainedBy
 from mtwhy.specs.catalog import JOBS
+from mtwhy.specs.help import option_help
 from mtwhy.specs.kinds import JobKind, Shape
 
 ControlType = Literal["file", "model", "flag", "choice", "number", "text"]
@@ -87,7 +88,10 @@ def _digest(text: str) -> str:
 def _controls(kind: JobKind) -> list[Control]:
     """The job's main files first, then the options that most users set, then the other files."""
     switches = {output.switch for output in kind.outputs}
-    controls = [_control(name, field, name in switches) for name, field in kind.spec.model_fields.items()]
+    help = option_help(kind.spec)
+    controls = [
+        _control(name, field, help[name], name in switches) for name, field in kind.spec.model_fields.items()
+    ]
     main = {
         name
         for name, field in kind.spec.model_fields.items()
@@ -99,7 +103,7 @@ def _controls(kind: JobKind) -> list[Control]:
     )
 
 
-def _control(name: str, field: FieldInfo, is_switch: bool) -> Control:
+def _control(name: str, field: FieldInfo, help: str, is_switch: bool) -> Control:
     shape = Shape.of(field.annotation)
     choices = tuple(map(str, get_args(shape.item))) if get_origin(shape.item) is Literal else ()
     types: dict[object, ControlType] = {Folder: "model", bool: "flag", int: "number", float: "number"}
@@ -107,7 +111,7 @@ def _control(name: str, field: FieldInfo, is_switch: bool) -> Control:
     short_flags = [flag for mark in field.metadata if isinstance(mark, Flags) for flag in mark.names.split()]
     return Control(
         name=name,
-        help=field.description or "",
+        help=help,
         type=types.get(shape.item, "file" if shape.is_input else "choice" if choices else "text"),
         shape=shape,
         required=field.is_required(),

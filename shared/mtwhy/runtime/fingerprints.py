@@ -1,6 +1,7 @@
 """Hashes of source code and library versions, so that no stored result outlives the code that made it."""
 
 import hashlib
+import io
 import os
 import re
 import sys
@@ -45,7 +46,8 @@ def _digest(sources: Iterable[Path], libraries: Iterable[str]) -> str:
     for source in sources:
         for path in _files(source):
             # Git may check the same source out with other line ends.
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+            with io.FileIO(path) as file:  # a Path for each of 500 files would take twice as long
+                digest.update(file.read().replace(b"\r\n", b"\n"))
     versions = {name: _version(name) for name in sorted(map(_normalised, libraries))}
     digest.update(repr({name: version for name, version in versions.items() if version}).encode())
     return digest.hexdigest()
@@ -56,12 +58,12 @@ def _source_of(module: str) -> Path:
     return path if path.is_dir() else path.with_suffix(".py")
 
 
-def _files(source: Path) -> Iterator[Path]:
+def _files(source: Path) -> Iterator[str]:
     if not source.is_dir():
-        yield source
+        yield str(source)
     for folder, subfolders, names in os.walk(source):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        yield from (f"{folder}/{name}" for name in sorted(names) if not name.startswith("."))
 
 
 @cache

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from mtwhy.specs.help import option_help
 
 MAX_FILE_BYTES = 2**30
 MAX_FOLDER_BYTES = 2**34
@@ -14,9 +16,14 @@ MAX_FOLDER_BYTES = 2**34
 class Spec(BaseModel):
     """The one statement of some options: names, defaults, limits and help (each field's docstring)."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: Any, handler: Any) -> Any:
+        schema, help = handler(core_schema), option_help(cls)
+        for name, field in handler.resolve_ref_schema(schema)["properties"].items():
+            field |= {"description": help[name]} if help[name] else {}
+        return schema
 
     def narrowed(self, part: type["Part"]) -> "Part":
         """Only the options of one of this spec's base classes."""

@@ -25,21 +25,33 @@ def are_spaces(points: Ids) -> Bools:
 
 
 def without_spaces(characters: Ragged) -> Ragged:
-    return Ragged(*_without_spaces(characters.ids, characters.offsets, _roles(False)))
+    kept, offsets = np.empty_like(characters.ids), np.zeros_like(characters.offsets)
+    _drop_spaces(characters.ids, characters.offsets, _roles(False), kept, offsets)
+    return Ragged(kept[: offsets[-1]], offsets)
 
 
 def split_chunks(characters: Ragged, split_han: bool = False) -> tuple[Ragged, list[str]]:
     """What `str.split` gives, as ids and their forms. With `split_han`, common ideographs stand alone."""
-    ids, offsets, spelling = _split_chunks(characters.ids, characters.offsets, _roles(split_han))
-    return Ragged(ids, offsets), spelling.tobytes().decode("utf-32-le", "surrogatepass").split()
+    return _split(characters, _roles(split_han))
 
 
 def split_at_spaces(segments: Sequence[str]) -> tuple[Ragged, list[str]]:
     """As `split_chunks`, but only a space or a tab parts words: a no-break space stays inside one."""
-    characters, roles = code_points(segments), np.zeros(CODE_POINTS, np.uint8)
+    roles = np.zeros(CODE_POINTS, np.uint8)
     roles[[ord(" "), ord("\t")]] = _SPACE
-    ids, offsets, spelling = _split_chunks(characters.ids, characters.offsets, roles)
-    return Ragged(ids, offsets), spelling.tobytes().decode("utf-32-le").split(" ")[:-1]
+    return _split(code_points(segments), roles)
+
+
+def _split(characters: Ragged, roles: Bytes) -> tuple[Ragged, list[str]]:
+    points = characters.ids
+    # A space can open one more chunk, and a lone character two.
+    most = len(characters.offsets) + _sum_roles(points, roles)
+    ids, offsets = np.empty(most, np.int32), np.zeros_like(characters.offsets)
+    slots = np.full(1 << (2 * most - 1).bit_length(), -1, np.int32)
+    spelling, spelt_at = np.empty(len(points) + most, np.int32), np.zeros(most + 1, np.int64)
+    size = _split_chunks(points, characters.offsets, roles, slots, ids, offsets, spelling, spelt_at)
+    forms = str(spelling[:size].data, "utf-32-le", "surrogatepass").split(" ")[:-1]
+    return Ragged(ids[: offsets[-1]], offsets), forms
 
 
 @cache
@@ -52,31 +64,37 @@ def _roles(split_han: bool) -> Bytes:
 
 
 @kernel
-def _without_spaces(points: Ids, offsets: Ints, roles: Bytes) -> tuple[Ids, Ints]:
-    kept, kept_offsets = np.empty(len(points), np.int32), np.empty(len(offsets), np.int64)
-    count = kept_offsets[0] = 0
+def _drop_spaces(points: Ids, offsets: Ints, roles: Bytes, kept: Ids, kept_offsets: Ints) -> None:
+    count = 0
     for line in range(len(offsets) - 1):
-        for point in points[offsets[line] : offsets[line + 1]]:
-            kept[count] = point
+        for at in range(offsets[line], offsets[line + 1]):
+            point = np.uint32(points[np.uint64(at)])
+            kept[np.uint64(count)] = point
             count += roles[point] != _SPACE
         kept_offsets[line + 1] = count
-    return kept[:count], kept_offsets
 
 
 @kernel
-def _split_chunks(points: Ids, offsets: Ints, roles: Bytes) -> tuple[Ids, Ints, Ids]:
-    """Also returns the distinct chunks in the order of their ids, each followed by a space."""
-    most = len(offsets)
-    for point in points:
-        most += roles[point]  # a space can open one more chunk, a lone character two
-    size = 2
-    while size < 2 * most:
-        size *= 2
-    slots = np.empty(size, np.int32)
-    slots[:] = -1
-    ids, id_offsets = np.empty(most, np.int32), np.empty(len(offsets), np.int64)
-    spelling, spelt_at = np.empty(len(points) + most, np.int32), np.empty(most + 1, np.int64)
-    count = distinct = id_offsets[0] = spelt_at[0] = 0
+def _sum_roles(points: Ids, roles: Bytes) -> int:
+    total = 0
+    for at in range(len(points)):
+        total += roles[np.uint32(points[at])]
+    return total
+
+
+@kernel
+def _split_chunks(
+    points: Ids,
+    offsets: Ints,
+    roles: Bytes,
+    slots: Ids,
+    ids: Ids,
+    id_offsets: Ints,
+    spelling: Ids,
+    spelt_at: Ints,
+) -> int:
+    """Writes the distinct chunks into `spelling`, each followed by a space, and returns their length."""
+    size, count, distinct = len(slots), 0, 0
     for line in range(len(offsets) - 1):
         end, stop = offsets[line], offsets[line + 1]
         while end < stop:
@@ -85,14 +103,14 @@ def _split_chunks(points: Ids, offsets: Ints, roles: Bytes) -> tuple[Ids, Ints, 
             if role == _SPACE:
                 continue
             digest = np.uint64(points[start])
-            while role == _INNER and end < stop and roles[points[end]] == _INNER:
-                digest = digest * np.uint64(1_000_003) + np.uint64(points[end])
+            while role == _INNER and end < stop and roles[np.uint32(points[np.uint64(end)])] == _INNER:
+                digest = digest * np.uint64(1_000_003) + np.uint64(points[np.uint64(end)])
                 end += 1
             slot = np.int64((digest * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & (size - 1)
             length = end - start
             while slots[slot] >= 0:
                 known, same = spelt_at[slots[slot]], 0
-                while same < length and spelling[known + same] == points[start + same]:
+                while same < length and spelling[np.uint64(known + same)] == points[np.uint64(start + same)]:
                     same += 1
                 if same == length and spelling[known + same] == 32:
                     break
@@ -107,4 +125,4 @@ def _split_chunks(points: Ids, offsets: Ints, roles: Bytes) -> tuple[Ids, Ints, 
             ids[count] = slots[slot]
             count += 1
         id_offsets[line + 1] = count
-    return ids[:count], id_offsets, spelling[: spelt_at[distinct]]
+    return int(spelt_at[distinct])

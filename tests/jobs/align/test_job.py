@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import mtwhy
 from benchmarks.align_sets import AlignmentSet
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 
 EXAMPLE = Path(__file__).parents[3] / "examples"
 SOURCE, TARGET = (

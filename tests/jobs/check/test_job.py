@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import mtwhy
 from mtwhy.jobs.check import inputs, ledger
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 LINES = 120

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import mtwhy
 from mtwhy.linguistics.entities.masking import mask, unmask
 from mtwhy.linguistics.glossary import find_phrases
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 
 SOURCE = ["Wind farms near New York, said Bush.", "", "The bush hides ZQ1 and zq 2."]
 LISTS = {"dictionary": ["New York\tNueva York", "Bush"], "glossary": ["wind farms\tparques eólicos"]}

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import mtwhy
 from mtwhy.linguistics.trees import read_trees
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 
 TREES = [
     "(S (NP (PRP We)) (VP (VBP do) (RB n't) (VP (VB fish))) (. .))",

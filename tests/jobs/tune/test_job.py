@@ -20,7 +20,7 @@ from mtwhy.results.tune import Comparison
 from mtwhy.runtime import runner
 from mtwhy.runtime.store import Store
 from mtwhy.specs.tune import TuneSpec
-from mtwhy_services.cli.main import mtwhy as command
+from mtwhy_services.cli.commands import mtwhy as command
 
 EXAMPLE = Path(__file__).parents[3] / "examples"
 SOURCE, TARGET = (

@@ -13,6 +13,7 @@ from mtwhy.metrics.edits import popcount
 from mtwhy.text.ragged import Ragged
 
 MAX_SHIFT = 10
+_STATES = 2 * MAX_SHIFT + 1
 _SKETCH_WORDS = 16
 # A pair of lines earns up to 1 for shared text and up to _LENGTH_WORTH for like lengths. Each line
 # that is paired off its place costs _SHIFT_COST, and each change of offset _CHANGE_COST.
@@ -68,7 +69,11 @@ def find_shifts(text: Sketch, anchor: Sketch) -> list[Shift]:
     if not (text.lengths.any() and anchor.lengths.any()):
         return []
     offsets = np.empty(len(text.lengths), np.int64)
-    _best_offsets(text.bits, anchor.bits, _relative_sizes(text), _relative_sizes(anchor), offsets)
+    counts = np.array([text.sizes, anchor.sizes], np.int64)
+    totals = np.where(np.arange(_STATES) == MAX_SHIFT, 0, -_CHANGE_COST)
+    came_from = np.empty((len(offsets), _STATES), np.int8)
+    sizes = _relative_sizes(text), _relative_sizes(anchor)
+    _best_offsets(text.bits, anchor.bits, counts, *sizes, totals, came_from, offsets)
     edges = [0, *(np.flatnonzero(np.diff(offsets)) + 1).tolist(), len(offsets)]
     return [Shift(start, stop, int(offsets[start])) for start, stop in pairwise(edges) if offsets[start]]
 
@@ -93,21 +98,15 @@ def _sketch(points: Ids, offsets: Ints, bits: NDArray[np.uint64]) -> None:
 def _best_offsets(
     bits: NDArray[np.uint64],
     anchor_bits: NDArray[np.uint64],
+    counts: Ints,
     sizes: Floats,
     anchor_sizes: Floats,
+    totals: Floats,
+    came_from: NDArray[np.int8],
     offsets: Ints,
 ) -> None:
-    """Viterbi search for the offset of each line."""
-    lines, states, size = len(bits), 2 * MAX_SHIFT + 1, 64 * _SKETCH_WORDS
-    counts = np.empty((2, lines), np.int64)
-    for line in range(lines):
-        counts[0, line] = counts[1, line] = 0
-        for k in range(_SKETCH_WORDS):
-            counts[0, line] += popcount(bits[line, k])
-            counts[1, line] += popcount(anchor_bits[line, k])
-    came_from, totals, best = np.empty((lines, states), np.int8), np.empty(states), MAX_SHIFT
-    for state in range(states):
-        totals[state] = 0.0 if state == MAX_SHIFT else -_CHANGE_COST
+    """Viterbi search for the offset of each line. `counts` has both texts' numbers of set bits."""
+    lines, states, size, best = len(bits), _STATES, 64 * _SKETCH_WORDS, MAX_SHIFT
     for line in range(lines):
         previous, changed = best, totals[best] - _CHANGE_COST
         for state in range(states):

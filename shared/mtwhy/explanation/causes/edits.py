@@ -17,13 +17,11 @@ changes sum to the whole difference. `points.py` turns them into points, and ave
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mtwhy.alignment.links import Links
-from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
+from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints, Numbers
 from mtwhy.explanation.causes.evidence import Evidence, gather_evidence, signed_sizes
 from mtwhy.explanation.causes.hybrids import ALL_STEPS, OutputPair
 from mtwhy.explanation.causes.labelling import label_edits
@@ -32,9 +30,6 @@ from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEPS, steps_of
 from mtwhy.explanation.causes.tokens import output_tokens, source_tokens
 from mtwhy.explanation.causes.traits import Traits
 from mtwhy.text.words import Words
-
-Changes: TypeAlias = NDArray[Any]
-"""As float32, or as int16 where that loses nothing."""
 
 Rescore = Callable[[Sequence[str], Ints], dict[str, Floats]]
 """Each metric's statistics for some outputs, given the segment of each."""
@@ -65,10 +60,10 @@ class TextsBetween:
     They are numbered through the baseline's outputs, the system's, and then `texts`.
     """
 
-    def changes(self, baseline: Floats, system: Floats, between: Floats) -> Changes:
+    def changes(self, baseline: Floats, system: Floats, between: Floats) -> Numbers:
         """What each step changes, from the statistics of both outputs and of `texts`.
 
-        Shape (true cells of `present`, orders, statistics).
+        Shape (true cells of `present`, orders, statistics), as float32 or int16.
         """
         rows = np.vstack([baseline, system, between.reshape(-1, baseline.shape[1])])
         changes = (rows[self.ends[..., 1]] - rows[self.ends[..., 0]]).astype(np.float32)
@@ -81,7 +76,7 @@ class TextsBetween:
 class Edits:
     present: Bools
     """Shape (segments, steps). The rows of `changes` are its true cells, in order."""
-    changes: dict[str, Changes]
+    changes: dict[str, Numbers]
     """By overlap metric: see `TextsBetween.changes`."""
     between: TextsBetween | None
     """For the other measures to score. They may be costly, so here the kinds of a cause are one step."""

@@ -4,10 +4,9 @@ import numpy as np
 
 from mtwhy.arrays import Floats, Floats32
 from mtwhy.explanation.causes.points import GapSplit, tested_points
-from mtwhy.explanation.causes.table import CAUSES
+from mtwhy.explanation.causes.table import CAUSES, UNEXPLAINED
 from mtwhy.metrics.resampling import Resampler
 
-UNEXPLAINED = "unexplained"
 _RIDGE = 0.5
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.arrays import Bools, Floats
-from mtwhy.explanation.causes.edits import Changes
+from mtwhy.arrays import Bools, Floats, Numbers
 from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEPS, WORD_KINDS, step_of, steps_of
 from mtwhy.metrics.measure import Measure
 from mtwhy.metrics.resampling import Resampler, estimate
@@ -28,7 +27,7 @@ class GapSplit:
 
 
 def split_gap(
-    measure: Measure, baseline: Floats, present: Bools, changes: Changes, resampler: Resampler
+    measure: Measure, baseline: Floats, present: Bools, changes: Numbers, resampler: Resampler
 ) -> GapSplit:
     """A step's points are the change that it brings, averaged over the two orders of steps."""
     segments, steps = np.nonzero(present)

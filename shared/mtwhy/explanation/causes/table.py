@@ -149,7 +149,8 @@ CAUSES = [
         rewords=True,
     ),
 ]
-
+UNEXPLAINED = "unexplained"
+"""What a fitted split leaves of a gap."""
 
 _FAULTS = [cause for cause in CAUSES if cause.fault]
 _PLAIN_FAULTS = [(cause.name, cause) for cause in _FAULTS if not cause.by_length]

@@ -56,7 +56,9 @@ class AllOutputs:
             by_block.append(uses.block_keys)
         keys = np.sort(np.concatenate(by_block))
         in_two_blocks = distinct(keys[1:][keys[1:] == keys[:-1]])
-        lone = sum(np.bincount(cells, places_in(in_two_blocks, own) < 0, size) for cells, own in candidates)
+        lone = np.zeros(size)
+        for cells, own in candidates:
+            lone += np.bincount(cells, places_in(in_two_blocks, own) < 0, size)
         return ratio(lone, counts).reshape(self.shape)
 
     def _mean(self, blocks: Iterable[tuple[Ints, Floats | Bools]]) -> Floats:

@@ -6,7 +6,7 @@ causes; major errors.
 
 from collections.abc import Iterator, Sequence
 
-from mtwhy.explanation.causes.fitting import UNEXPLAINED
+from mtwhy.explanation.causes.table import UNEXPLAINED
 from mtwhy.explanation.findings.errors import critical_errors, major_errors, no_errors
 from mtwhy.results.causes import Points
 from mtwhy.results.checks import UNUSABLE
