@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -21,7 +23,8 @@ def lesson(seed):
     source, outputs = sentences(320, 6, seed)
     edited = np.array([[word[0] == "m" for word in line.split()] for line in outputs], float)
     pairs = HintedPairs(source, outputs, np.zeros((edited.size, 1), np.float16))
-    return Lesson(pairs, edited.mean(1), edited.ravel(), np.zeros(edited.size))
+    post_edits = [re.sub(r"\bm\w+", DICTIONARY["aaaa"], line) for line in outputs]
+    return Lesson(pairs, edited.mean(1), edited.ravel(), np.zeros(edited.size), post_edits)
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])

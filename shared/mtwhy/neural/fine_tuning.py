@@ -10,9 +10,10 @@ import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from mtwhy.neural.pairs import Piece
+from mtwhy.neural.edit_targets import edit_kinds, replacements
+from mtwhy.neural.pairs import Piece, Subwords
 from mtwhy.neural.quality import Checkpoint, Lesson
 from mtwhy.neural.quality_network import Coded, NetworkOutput, QualityNetwork
 
@@ -23,6 +24,41 @@ _NEW_WEIGHTS_RATE = 4e-4
 _WARM_UP = 0.06
 _SEGMENT_WEIGHT = 4.0
 _SOURCE_WEIGHT = 0.5
+_KINDS_WEIGHT = 0.5
+_REPLACEMENTS_WEIGHT = 0.2
+
+
+class _Editing:
+    """Asks the network how each word was edited, and what the editor wrote in its place.
+
+    Estimates need neither, but a post-edit teaches far more this way than by its tags alone.
+    """
+
+    def __init__(self, network: QualityNetwork, coded: Coded, lesson: Lesson) -> None:
+        self.network = network
+        kinds = edit_kinds(lesson.pairs.outputs, lesson.post_edits, lesson.words)
+        # Both tables end with an entry for the tokens that are not an output's.
+        self.kinds = np.pad(kinds[coded.outputs.words], ((0, 1), (0, 0)))
+        post_edits = Subwords.of(network.encoder.tokeniser, lesson.post_edits)
+        written, candidates = replacements(coded.outputs, post_edits), np.unique(post_edits.ids)
+        self.choices = np.append(np.where(written < 0, -1, candidates.searchsorted(written)), -1)
+        embeddings = network.encoder.model.get_input_embeddings().weight[candidates.tolist()]
+        self.embeddings = (embeddings - embeddings.mean(0)).to(network.encoder.dtype)
+
+    def loss(self, scores: NetworkOutput) -> Tensor:
+        """Summed over the batch."""
+        network, weights = self.network, scores.output_weights
+        kinds = network.tensor(self.kinds[scores.output_tokens])
+        of_kinds = binary_cross_entropy_with_logits(scores.kind_log_odds, kinds, reduction="none").sum(-1)
+        choices = network.tensor(self.choices[scores.output_tokens]).long()
+        replaced = choices >= 0
+        with network.encoder.autocast():
+            logits = network.replacement(scores.states[replaced]) @ self.embeddings.T
+        of_replacements = cross_entropy(logits.float(), choices[replaced], reduction="none")
+        return (
+            _KINDS_WEIGHT * (of_kinds * weights).sum()
+            + _REPLACEMENTS_WEIGHT * (of_replacements * weights[replaced]).sum()
+        )
 
 
 def learn(
@@ -31,14 +67,16 @@ def learn(
     """Goes through the lesson once, as turn `turn` (from 0) of the whole training."""
     optimiser = _optimiser(network, start)
     coded = network.code(lesson.pairs)
+    editing = _Editing(network, coded, lesson) if any(lesson.post_edits) else None
     steps = list(_steps(coded.pieces, np.random.default_rng(turn)))
     for number, pieces in enumerate(steps):
         done = (turn + (number + 0.5) / len(steps)) / turns
         for group, peak in zip(optimiser.param_groups, (_PEAK_RATE, _NEW_WEIGHTS_RATE), strict=True):
             group["lr"] = peak * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         for batch in coded.batches(pieces):
-            losses = _losses(network, network(coded, batch), coded, batch, lesson)
-            torch.autograd.backward(losses.sum() / len(pieces))
+            scores = network(coded, batch)
+            loss = _losses(network, scores, coded, batch, lesson).sum()
+            torch.autograd.backward((loss + editing.loss(scores) if editing else loss) / len(pieces))
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         optimiser.zero_grad()

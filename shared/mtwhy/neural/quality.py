@@ -25,6 +25,8 @@ class Lesson:
     segments: Floats
     words: Floats
     source_words: Floats
+    post_edits: list[str]
+    """With spaces between their words. Empty if there are none."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from mtwhy.errors import InputError
+from mtwhy.neural.edit_targets import EDIT_KINDS
 from mtwhy.neural.encoder import Encoder, batches_of_like_length
 from mtwhy.neural.models import ModelHandle
 from mtwhy.neural.pairs import Piece, Subwords, cut_into_pieces
@@ -21,6 +22,7 @@ _HEAD_WIDTH = 256
 # The hints start faint, so that the pretrained layers first meet the states that they know.
 _HINT_SPREAD = 0.003
 _USUAL_LOG_ODDS = -1.3
+_COMPARED_LAYERS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,16 @@ class Coded:
             yield [pieces[number] for number in numbers]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class NetworkOutput:
     """The network's answer for a batch. All but `pieces` have the shape (pieces, tokens)."""
 
     pieces: Tensor
     log_odds: Tensor
+    kind_log_odds: Tensor
+    """With a further axis, for the kinds of edit."""
+    states: Tensor
+    """With a further axis, for the encoder's width."""
     output_tokens: np.ndarray
     source_tokens: np.ndarray
     output_weights: Tensor
@@ -67,8 +73,12 @@ class QualityNetwork(nn.Module):  # type: ignore[misc]  # mypy does not follow P
             torch.manual_seed(0)
             self.hint_input = nn.Linear(hints + 1, width, bias=False)
             nn.init.normal_(self.hint_input.weight, std=_HINT_SPREAD)
-            self.head = nn.Sequential(nn.Linear(width + hints + 1, _HEAD_WIDTH), nn.GELU())
-            self.token_output = nn.Linear(_HEAD_WIDTH, 2)
+            matches = 2 * min(kept, _COMPARED_LAYERS)
+            self.head = nn.Sequential(nn.Linear(width + hints + 1 + matches, _HEAD_WIDTH), nn.GELU())
+            self.token_output = nn.Linear(_HEAD_WIDTH, 2 + EDIT_KINDS)
+            # From a token's state to the embedding of what an editor would write. It serves training alone.
+            self.replacement = nn.Linear(width, width)
+            nn.init.normal_(self.replacement.weight, std=0.005)
             self.piece_output = nn.Linear(2 * _HEAD_WIDTH, 1)
         nn.init.constant_(self.token_output.bias, _USUAL_LOG_ODDS)
         nn.init.zeros_(self.piece_output.weight)
@@ -90,16 +100,26 @@ class QualityNetwork(nn.Module):  # type: ignore[misc]  # mypy does not follow P
             output_tokens[row, : len(piece.ids)] = piece.output_tokens
             source_tokens[row, : len(piece.ids)] = piece.source_tokens
         hints = self.tensor(coded.hints[output_tokens])
-        states = self._states(ids, mask, self.hint_input(hints))
-        hidden = self.head(torch.cat([states, hints], dim=-1))
-        as_output, as_source = self.token_output(hidden).unbind(-1)
-        log_odds = torch.where(hints[..., -1] > 0, as_output, as_source)
         weights = self._weights(coded.outputs, output_tokens), self._weights(coded.source, source_tokens)
+        *below, states = self._states(ids, mask, self.hint_input(hints))
+        matches = [_matches(layer.detach(), *weights) for layer in below]
+        hidden = self.head(torch.cat([states, hints, *matches], dim=-1))
+        by_token = self.token_output(hidden)
+        log_odds = torch.where(hints[..., -1] > 0, by_token[..., 0], by_token[..., 1])
         # HTER is nearly the share of words edited, so only the rest, such as omissions, is left to learn.
         share_edited = (log_odds.sigmoid() * weights[0]).sum(1)
         pooled = torch.cat([(hidden * side[..., None]).sum(1) for side in weights], dim=-1)
         pieces = share_edited + self.piece_output(pooled)[:, 0]
-        return NetworkOutput(pieces, log_odds, output_tokens, source_tokens, *weights)
+        return NetworkOutput(
+            pieces=pieces,
+            log_odds=log_odds,
+            kind_log_odds=by_token[..., 2:],
+            states=states,
+            output_tokens=output_tokens,
+            source_tokens=source_tokens,
+            output_weights=weights[0],
+            source_weights=weights[1],
+        )
 
     def judge(self, pairs: HintedPairs) -> Judged:
         coded = self.code(pairs)
@@ -135,14 +155,33 @@ class QualityNetwork(nn.Module):  # type: ignore[misc]  # mypy does not follow P
     def tensor(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(values, dtype=torch.float32, device=self.encoder.device)
 
-    def _states(self, ids: Tensor, mask: Tensor, added: Tensor) -> Tensor:
+    def _states(self, ids: Tensor, mask: Tensor, added: Tensor) -> list[Tensor]:
+        """Those of the layers that are compared across the two sides, and then of the last."""
+
         def add(_: nn.Module, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
             return arguments[0] + added, *arguments[1:]
 
         with self.layers[0].register_forward_pre_hook(add), self.encoder.autocast():
-            states: Tensor = self.encoder.model(input_ids=ids, attention_mask=mask).last_hidden_state
-        return states.float()
+            found = self.encoder.model(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+        return [states.float() for states in found.hidden_states[-1 - _COMPARED_LAYERS :]]
 
     def _weights(self, side: Subwords, tokens: np.ndarray) -> Tensor:
         shares = np.append(side.shares, 0)[tokens]
         return self.tensor(shares / np.maximum(shares.sum(1, keepdims=True), 1e-9))
+
+
+def _matches(states: Tensor, output_weights: Tensor, source_weights: Tensor) -> Tensor:
+    """For each token: its best cosine with one of the other side, and how surely the two choose each other.
+
+    Attention would take many more segments to learn this. Both are scaled to about the hints' spread.
+    """
+    for weights in output_weights, source_weights:
+        language = (states * weights[..., None]).sum(1, keepdim=True)
+        states = states - language * (weights > 0)[..., None] / 2
+    directions = nn.functional.normalize(states, dim=-1)
+    across = (output_weights > 0)[:, :, None] & (source_weights > 0)[:, None, :]
+    across = across | across.mT
+    cosines = (directions @ directions.mT).masked_fill(~across, -3)
+    choices = (20 * cosines).softmax(-1)
+    best, mutual = cosines.amax(-1).clamp(min=0), (choices * choices.mT * across).sum(-1)
+    return torch.stack([8 * (best - 0.7), 4 * (mutual - 0.5)], dim=-1)

@@ -1,5 +1,6 @@
 """Runners compute the calls that a job asks for, unless their results are stored already."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from mtwhy.runtime.memory import release_freed_memory
 from mtwhy.runtime.store import Store, Stored
 from mtwhy.runtime.tasks import Call, execute, find_task
 
@@ -16,6 +18,7 @@ Progress = Callable[[str, int, int], None]
 """Hears a stage's name, how many of its calls are done, and how many it has. It cancels by raising."""
 
 _FEW_CALLS = 8
+_LONG_STAGE_SECONDS = 1
 # joblib keeps idle processes for minutes, and a caller that is itself a child process cannot end before them.
 _IDLE_SECONDS = 10
 _task_threads: ContextVar[int | None] = ContextVar("task_threads", default=1)
@@ -116,6 +119,7 @@ class LocalRunner(Runner):
 
     def compute(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
         neural, holding_gil, others = (list[Call[Any]]() for _ in range(3))
+        started = time.monotonic()
         for call in calls:
             task = find_task(call.task)
             (neural if task.queue == "neural" else holding_gil if task.holds_gil else others).append(call)
@@ -123,6 +127,8 @@ class LocalRunner(Runner):
         yield from self._in_threads(others) if len(others) > 1 else self._one_by_one(others)
         yield from self._in_processes(holding_gil) if len(holding_gil) > 1 else self._one_by_one(holding_gil)
         yield from self._one_by_one(neural)
+        if time.monotonic() - started > _LONG_STAGE_SECONDS:
+            release_freed_memory()
 
     def _in_threads(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
         # Counting the cores imports joblib, which a few calls would not repay.

@@ -11,7 +11,7 @@ from mtwhy.corpus.subdocuments import shards
 from mtwhy.estimation import stack
 from mtwhy.estimation.encoder import hints
 from mtwhy.estimation.learners import Ensemble
-from mtwhy.estimation.text import code_pairs
+from mtwhy.estimation.text import code, code_pairs
 from mtwhy.jobs.backends import Machine, settle_machine
 from mtwhy.jobs.qe.learning import FOLDS, Training
 from mtwhy.jobs.qe.neural_tasks import fine_tune, judge_held_out
@@ -77,6 +77,8 @@ def _lessons(
     sample = training.sample.take(rows)
     pairs = code_pairs(sample.source, sample.outputs, training.tokenised)
     source, outputs = pairs.source.joined(pairs.source_forms), pairs.target.joined(pairs.target_forms)
+    edited, forms = code(sample.post_edits or [], training.tokenised)
+    post_edits = edited.joined(forms)
     in_fold = labels.word_folds == fold
     hinted = hints(words.learners, words.described[fold].value.words, words.chances[in_fold])
     word_targets, source_targets = labels.words[in_fold], labels.source_words[labels.source_folds == fold]
@@ -85,9 +87,8 @@ def _lessons(
     for part in shards(len(rows), ceil(len(rows) / count)):
         own, of_source = _words_of(pairs.target.offsets, part), _words_of(pairs.source.offsets, part)
         texts = HintedPairs(source[part], outputs[part], hinted[own])
-        lessons.append(
-            run.store.put(Lesson(texts, badness[rows[part]], word_targets[own], source_targets[of_source]))
-        )
+        targets = badness[rows[part]], word_targets[own], source_targets[of_source]
+        lessons.append(run.store.put(Lesson(texts, *targets, post_edits[part])))
     return lessons
 
 

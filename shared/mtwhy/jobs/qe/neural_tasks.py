@@ -12,7 +12,7 @@ from mtwhy.specs.neural import Backend
 if TYPE_CHECKING:
     from mtwhy.neural.quality_network import QualityNetwork
 
-_MODULES = ("backends", "encoder", "pairs", "quality", "quality_network", "fine_tuning")
+_MODULES = ("backends", "edit_targets", "encoder", "pairs", "quality", "quality_network", "fine_tuning")
 _DEPENDS_ON = (*(f"mtwhy.neural.{name}" for name in _MODULES), *LIBRARIES)
 _TIME_LIMIT = 3600  # the first may have to download the model
 

@@ -8,7 +8,7 @@ from mtwhy.arrays import Bools, Floats
 from mtwhy.errors import InputError
 from mtwhy.estimation import stack
 from mtwhy.estimation.caveats import caveats
-from mtwhy.estimation.encoder import ENCODER_FEATURE, Blend, TunedEncoder, word_chances
+from mtwhy.estimation.encoder import ENCODER_FEATURE, SEGMENT_POWER, Blend, TunedEncoder, word_chances
 from mtwhy.estimation.evaluation import best_threshold, evaluate, importance
 from mtwhy.estimation.gross_errors import GrossErrorModel, adequacy_features
 from mtwhy.estimation.learners import Ensemble
@@ -222,7 +222,7 @@ def plan(spec: QeTrainSpec, given: TrainInput, run: Runner) -> TrainedEstimator:
         encoder = TunedEncoder(
             given.base,
             weights,
-            Blend.fit(judged.segments, predicted, badness[: len(predicted)]),
+            Blend.fit(judged.segments, predicted, badness[: len(predicted)], SEGMENT_POWER),
             Blend.fit(word_chances(judged, chances), chances, words.labels.words[: len(chances)]),
         )
         predicted, chances = encoder.segments.of(judged.segments, predicted), encoder.chances(judged, chances)
