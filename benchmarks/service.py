@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_json
 
 from benchmarks.common import EvaluationSet, command_cost, print_table, program
 from mtwhy.inputs import resolve_inputs
@@ -131,7 +132,7 @@ def shares(folder: Path, name: str, copies: int) -> None:
     run.book("prepare, in the aggregator")
     result = job.plan(spec, prepared, run)
     run.book("plan, after the last stage")
-    result.model_dump_json()
+    to_json(result)
     run.book("the whole result as JSON")
     for file, render in job.files(result).items():
         render()

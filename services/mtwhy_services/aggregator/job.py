@@ -4,6 +4,7 @@ import logging
 import time
 from contextlib import suppress
 
+from pydantic_core import to_json
 from redis import RedisError
 
 from mtwhy.errors import MtwhyError
@@ -67,7 +68,7 @@ class JobRun:
         runner = CeleryRunner(self.id, self.store, self.board, self.settings, self._report, self._protect)
         result = job.run(spec, runner)
         self._protect()
-        content, stages = result.model_dump_json().encode(), list(self.stages.values())
+        content, stages = to_json(result), list(self.stages.values())
         self.records.complete(self.id, content, job.files(result), stages, job.headline(result))
         log.info("job=%s done", self.id)
 

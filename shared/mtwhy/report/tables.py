@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 
 from mtwhy.results.score import MetricInfo, Segments
 
@@ -44,19 +44,24 @@ def segments_table(segments: Segments, metrics: Sequence[MetricInfo]) -> bytes:
     texts = {name: cells for name, cells in optional.items() if cells}
     for name, cells in segments.references.items():
         texts[segments.reference_column(name)] = cells
-    shared = [["\t".join(row) for row in zip(*map(text_cells, texts.values()), strict=True)]] if texts else []
+    # These are most of the table, and the same for every system, so they are encoded once.
+    shared = [("\t".join(row) + "\t").encode() for row in zip(*map(text_cells, texts.values()), strict=True)]
     cause = ["cause"] if segments.causes else []
-    lines = [str(line + 1) for line in range(len(next(iter(segments.outputs.values()))))]
+    header = text_cells(["system", "line", *(m.name for m in metrics), *cause, *texts, "output"])
     table = io.BytesIO()  # which, unlike a join, never holds the table twice
-    table.write(
-        _lines([text_cells(["system", "line", *(m.name for m in metrics), *cause, *texts, "output"])])
-    )
+    table.write(_lines([header]))
     for name, outputs in segments.outputs.items():
         scores = [["" if x is None else f"{x:.4f}" for x in segments.scores[name][m.name]] for m in metrics]
         causes = [segments.causes.get(name) or repeat("") for _ in cause]
-        system = repeat(text_cells([name])[0])
-        rows = zip(system, lines, *scores, *causes, *shared, text_cells(outputs), strict=False)
-        table.write(_lines(rows))
+        system, lines = repeat(text_cells([name])[0]), map(str, range(1, len(outputs) + 1))
+        own = map("\t".join, zip(system, lines, *scores, *causes, repeat(""), strict=False))
+        parts = (
+            map(str.encode, own),
+            shared or repeat(b""),
+            map(str.encode, text_cells(outputs)),
+            repeat(b"\n"),
+        )
+        table.write(b"".join(chain.from_iterable(zip(*parts, strict=False))))
     return table.getvalue()
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from mtwhy.corpus.subdocuments import shards
+from mtwhy.corpus.subdocuments import SHARD_SEGMENTS, shards
 from mtwhy.corpus.testset import TestSet
 from mtwhy.jobs.measures.catalog import choose_measures
 from mtwhy.jobs.test_sets import find_baseline, read_test_set
@@ -38,7 +38,7 @@ def prepare(spec: ScoreSpec, store: Store) -> ScoreInput:
 
 
 def shard_test_set(spec: ScoreSpec, test_set: TestSet, store: Store) -> ScoreInput:
-    references, parts = list(test_set.references.values()), shards(len(test_set))
+    references, parts = list(test_set.references.values()), _shards(len(test_set))
     baseline = find_baseline(spec, list(test_set.outputs))
     chosen = choose_measures(spec, test_set, store)
     return ScoreInput(
@@ -54,6 +54,11 @@ def shard_test_set(spec: ScoreSpec, test_set: TestSet, store: Store) -> ScoreInp
             for name, lines in test_set.outputs.items()
         },
     )
+
+
+def _shards(segments: int) -> list[slice]:
+    """A task's words are looked up once however often they occur, so a large test set gets larger tasks."""
+    return shards(segments, SHARD_SEGMENTS * min(max(segments // 10_000, 1), 4))
 
 
 def _prepare_search(spec: ScoreSpec, store: Store) -> "Search":
