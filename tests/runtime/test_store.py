@@ -82,3 +82,14 @@ def test_a_failed_write_leaves_the_old_files_and_no_drafts(tmp_path):
     with pytest.raises(OSError):
         write_whole({tmp_path / "old": b"new", tmp_path / "old" / "impossible": b""})
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old": b"old"}
+
+
+def test_a_shared_value_is_not_copied_while_its_handle_lives(tmp_path):
+    store, lines = Store(str(tmp_path / "own")), ["one", "two"]
+    handle = store.share(lines, list[str])
+    key = handle.key
+    assert store.load(key, list[str]) is lines
+    assert Store(store.location).load(key, list[str]) == lines
+    del handle
+    assert store.load(key, list[str]) == lines
+    assert store.load(key, list[str]) is not lines
