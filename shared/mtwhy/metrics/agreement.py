@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from mtwhy.arrays import Floats
+from mtwhy.metrics.correlation import pearson
 from mtwhy.metrics.measure import Measure
 from mtwhy.results.score import HumanAgreement
 
@@ -40,14 +41,9 @@ def agreement_with_people(
         system_pairs_in_order=system_hits,
         segment_pairs=segment_pairs,
         segment_accuracy=segment_hits / segment_pairs if segment_pairs else None,
-        pearson=_pearson(gains[scored], human_gains[scored]),
+        pearson=pearson(gains[scored], human_gains[scored]),
     )
 
 
 def _lead(measure: Measure, one: Floats, two: Floats) -> float:
     return float(measure.gain(measure.score(one.sum(axis=0)) - measure.score(two.sum(axis=0))))
-
-
-def _pearson(one: Floats, two: Floats) -> float | None:
-    varies = len(one) > 2 and np.ptp(one) > 0 and np.ptp(two) > 0
-    return float(np.corrcoef(one, two)[0, 1]) if varies else None

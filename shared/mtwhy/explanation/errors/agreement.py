@@ -6,6 +6,7 @@ from itertools import permutations, product
 import numpy as np
 
 from mtwhy.explanation.errors.measure import ErrorMeasure
+from mtwhy.metrics.correlation import pearson
 from mtwhy.results.errors import ErrorAgreement, ErrorRecord
 
 _Rating = list[ErrorRecord]
@@ -68,7 +69,7 @@ def _agreement(
         measure=first.name,
         other=second.name,
         translations=sum(map(bool, by_translation)),
-        pearson=float(np.corrcoef(penalties.T)[0, 1]) if np.ptp(penalties, axis=0).all() else None,
+        pearson=pearson(*penalties.T),
         kappa=(observed - by_chance) / (1 - by_chance) if by_chance < 1 else None,
         span_overlap=shared / marked if both_mark_spans else None,
         same_category=sum(same_category) / len(same_category) if same_category else None,

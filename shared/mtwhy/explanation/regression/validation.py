@@ -13,6 +13,7 @@ from mtwhy.explanation.regression.ridge import (
     ridge_path,
     squared_errors,
 )
+from mtwhy.metrics.correlation import pearson
 from mtwhy.results.regression import Agreement
 
 FOLDS = 8
@@ -115,16 +116,10 @@ def _sum_without(folds: Floats, left_out: Floats) -> Floats:
 
 def agreement(actual: Floats, predicted: Floats) -> Agreement:
     return Agreement(
-        pearson=_correlation(actual, predicted),
-        spearman=_correlation(_ranks(actual), _ranks(predicted)),
+        pearson=pearson(actual, predicted) or 0.0,
+        spearman=pearson(_ranks(actual), _ranks(predicted)) or 0.0,
         rmse=float(np.sqrt(np.mean((actual - predicted) ** 2))),
     )
-
-
-def _correlation(first: Floats, second: Floats) -> float:
-    first, second = first - first.mean(), second - second.mean()
-    spread = np.sqrt((first @ first) * (second @ second))
-    return float(np.clip(first @ second / spread, -1, 1)) if spread > 0 else 0.0
 
 
 def _ranks(values: Floats) -> Floats:
