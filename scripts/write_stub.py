@@ -13,7 +13,7 @@ import mtwhy
 
 STUB = Path(__file__).resolve().parents[1] / "shared" / "mtwhy" / "__init__.pyi"
 HEADER = """# Written by scripts/write_stub.py from the specs. Do not edit.
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 from mtwhy.inputs import Model, PathLike, Text, Texts
 from mtwhy.runtime.runner import Progress

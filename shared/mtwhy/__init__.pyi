@@ -1,5 +1,5 @@
 # Written by scripts/write_stub.py from the specs. Do not edit.
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from mtwhy.api import run, save
@@ -567,7 +567,7 @@ def qe_ablate(
     languages: str | None = None,
     features: Text | None = None,
     post_edits: Text | None = None,
-    labels: Text | None = None,
+    labels: Text | Iterable[float] | None = None,
     train: Texts | None = None,
     aligner: str = "joint",
     higher_is_better: bool | None = None,
@@ -612,7 +612,7 @@ def qe_evaluate(
     *,
     features: Text | None = None,
     post_edits: Text | None = None,
-    labels: Text | None = None,
+    labels: Text | Iterable[float] | None = None,
     device: str | None = None,
     precision: Literal["fp32", "bf16"] | None = None,
     output: PathLike | None = None,
@@ -674,7 +674,7 @@ def qe_train(
     languages: str | None = None,
     features: Text | None = None,
     post_edits: Text | None = None,
-    labels: Text | None = None,
+    labels: Text | Iterable[float] | None = None,
     train: Texts | None = None,
     aligner: str = "joint",
     higher_is_better: bool | None = None,

@@ -10,7 +10,7 @@ from typing import IO, Any
 from mtwhy.archives import pack
 from mtwhy.errors import InputError
 from mtwhy.results.base import JobResult
-from mtwhy.specs.base import MAX_FILE_BYTES, MAX_FOLDER_BYTES, Folder, Input, Nameable, Spec, Stream
+from mtwhy.specs.base import MAX_FILE_BYTES, MAX_FOLDER_BYTES, Folder, Input, Nameable, Numeric, Spec, Stream
 from mtwhy.specs.kinds import Shape
 
 PathLike = str | os.PathLike[str]
@@ -50,8 +50,14 @@ def resolve_inputs(spec: type[Spec], options: Mapping[str, Any], add: AddInput) 
         elif shape.item is Stream:
             resolved[name] = dict(_streamed(add, resolved[name], name, None))
         else:
-            resolved[name] = _added(add, resolved[name], name, None)
+            text = _spelt_out(resolved[name]) if Numeric() in field.metadata else resolved[name]
+            resolved[name] = _added(add, text, name, None)
     return resolved
+
+
+def _spelt_out(numbers: Any) -> Any:
+    is_list = not isinstance(numbers, str | os.PathLike) and not _is_from_pandas(numbers)
+    return [str(number) for number in numbers] if is_list else numbers
 
 
 def _one_standard_input(add: AddInput) -> AddInput:

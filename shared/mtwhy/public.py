@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 
 from mtwhy import api, errors, plain, results, saved
 from mtwhy.results.base import JobResult
-from mtwhy.specs.base import Folder
+from mtwhy.specs.base import Folder, Numeric
 from mtwhy.specs.catalog import JOBS
 from mtwhy.specs.help import option_help
 from mtwhy.specs.kinds import JobKind, Shape
@@ -133,6 +133,7 @@ def _keywords(kind: JobKind) -> dict[str, _Keyword]:
 
 def _option(field: FieldInfo, docstring: str) -> _Keyword:
     written, help = _type(Shape.of(field.annotation)), " ".join(docstring.split())
+    written += " | Iterable[float]" if Numeric() in field.metadata else ""
     if field.is_required():
         return _Keyword(written, inspect.Parameter.empty, help)
     default = field.get_default(call_default_factory=True)

@@ -10,7 +10,7 @@ from mtwhy.specs.neural import Backend, NeuralOptions, Precision
 
 _BYTES_PER_TOKEN = 3.8
 # An encoder reaches about this share of the speed of a bare product of matrices.
-_EFFICIENCY = 0.6
+_EFFICIENCY = {"fp32": 0.9, "bf16": 0.6}
 _WORTH_SAYING = 10  # seconds
 
 
@@ -26,7 +26,7 @@ class Machine:
         tokens = sum(len(text.encode()) / _BYTES_PER_TOKEN + 2 for text in texts)
         layers = config.get("num_hidden_layers", 12) if layers is None else layers
         operations = tokens * layers * 24 * config.get("hidden_size", 768) ** 2
-        return float(operations / (_EFFICIENCY * self.operations_per_second))
+        return float(operations / (_EFFICIENCY[self.backend.precision] * self.operations_per_second))
 
 
 def about_how_long(seconds: float) -> str:

@@ -62,6 +62,11 @@ class Nameable:
 
 
 @dataclass(frozen=True)
+class Numeric:
+    """Marks a file of one number for each segment, which Python can give as a list of numbers."""
+
+
+@dataclass(frozen=True)
 class TrainedBy:
     """Says which job makes the model that an option takes."""
 

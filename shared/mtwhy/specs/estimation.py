@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from mtwhy.specs.aligner import DEFAULT_ALIGNER, AlignerName
-from mtwhy.specs.base import Flags, Folder, Input, Positional, Spec, TrainedBy
+from mtwhy.specs.base import Flags, Folder, Input, Numeric, Positional, Spec, TrainedBy
 from mtwhy.specs.kinds import JobKind, Output
 from mtwhy.specs.languages import LanguageOptions
 from mtwhy.specs.neural import EncoderOptions, ModelPlace, NeuralOptions
@@ -24,7 +24,7 @@ class EstimationInputs(Spec):
 class Labelled(EstimationInputs):
     post_edits: Input | None = None
     """The translation after editing. It gives HTER, and which words were edited."""
-    labels: Input | None = None
+    labels: Annotated[Input | None, Numeric()] = None
     """A score for each segment, to use in place of HTER."""
 
 

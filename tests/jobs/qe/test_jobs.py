@@ -103,8 +103,12 @@ def test_labels_of_any_scale_and_own_features_need_no_post_edits():
 
 @pytest.mark.parametrize(("model", "name"), [("stacked", "fluency"), ("svr", "baseline")])
 def test_an_own_column_may_have_the_name_of_a_built_in_feature(model, name):
-    labels = list(map(str, np.random.default_rng(0).random(200)))
-    texts = {"source": TRAIN["source"], "translation": TRAIN["translation"], "features": [name, *labels]}
+    labels = np.random.default_rng(0).random(200)
+    texts = {
+        "source": TRAIN["source"],
+        "translation": TRAIN["translation"],
+        "features": [name, *map(str, labels)],
+    }
     result = mtwhy.qe_train(**texts, labels=labels, model=model)
     assert {name, f"your column {name}"} <= set(result.features)
     assert result.evaluation.pearson.value > 0.5

@@ -24,10 +24,10 @@ from mtwhy.specs.estimation import QeTrainSpec
 
 LEAST_SEGMENTS = 300
 _LEAST_HELD_OUT = 200
-# Of both sides: about a minute's work for one core with a base model.
+# Of both sides: about a minute's work for one core with a base model in bf16, and three in fp32.
 _LESSON_WORDS = 40_000
 # A layer's gradients and their use take about as long as this many passes forwards.
-_PASSES_TO_TRAIN = 4
+_PASSES_TO_TRAIN = {"fp32": 2, "bf16": 4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +116,6 @@ def _train(
         )
     config, example = base.config(), lessons[0].value.pairs
     kept, trained = layers_used(config)
-    passes = (kept + _PASSES_TO_TRAIN * trained) * len(lessons)
+    passes = (kept + _PASSES_TO_TRAIN[machine.backend.precision] * trained) * len(lessons)
     how_long = machine.estimate([*example.source, *example.outputs], config, passes)
     return run.chain(f"Fine-tuning the encoder{how_long}", calls)
