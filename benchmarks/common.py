@@ -41,6 +41,7 @@ def command_cost(command: Sequence[object], statuses: Sequence[int] = (0,), **en
     """Runs a command with an empty store, and measures it with its children."""
     with tempfile.TemporaryDirectory() as store:
         variables = {**os.environ, "MTWHY_STORE": store, **environment}
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
         words = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
         ran = subprocess.run(words, env=variables, capture_output=True, check=False)
     if ran.returncode not in statuses:

@@ -40,7 +40,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 def subroutine(function: Function) -> Function:
     """A part of kernels, which Python must never call, and which allocates no array.
 
-    It compiles in half the time without an entry from Python, and runs without counting references.
+    It is compiled without an entry from Python, and runs without counting references.
     """
     return subroutine_with()(function)
 

@@ -7,10 +7,14 @@ import os
 import sys
 from contextlib import suppress
 
+from mtwhy.runtime.memory import with_roomy_stack
+
 
 def main() -> None:
     # Before NumPy loads: its idle BLAS threads would spin, and tasks never use them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Before PyTorch loads: on a busy machine, a thread that spins takes the core from the one it waits for.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Looking for plug-ins reads the metadata of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # Importing makes so many lasting objects that collecting at the usual rate slows every start.
@@ -27,12 +31,16 @@ def main() -> None:
                 sys.stderr.flush()
                 os._exit(0)
 
-    from mtwhy_services.cli.commands import mtwhy
-
     try:
-        mtwhy()
+        with_roomy_stack(_run_command)
     except SystemExit as end:
         succeeded = not end.code
         raise
     finally:
         gc.freeze()  # spares the interpreter a last collection on its way out
+
+
+def _run_command() -> None:
+    from mtwhy_services.cli.commands import mtwhy
+
+    mtwhy()

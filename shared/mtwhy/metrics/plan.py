@@ -7,7 +7,6 @@ from itertools import chain
 import numpy as np
 
 from mtwhy.metrics.batch import present_references
-from mtwhy.metrics.meteor import function_words, meteor_tokeniser
 from mtwhy.metrics.tokenisers import bleu_tokeniser
 from mtwhy.specs.metrics import MetricOptions, TokeniserName
 from mtwhy.text.scripts import main_script
@@ -65,9 +64,15 @@ def plan_metrics(options: MetricOptions, references: Sequence[Sequence[str]]) ->
         unspaced=unspaced is not None,
         ter_by_character=unspaced is not None and unspaced not in _TERCOM_KNOWS,
         nrefs=str(counts[0]) if len(counts) and np.ptp(counts) == 0 else "var",
-        function_words=function_words(references, meteor_tokeniser(unspaced is not None)) if meteor else [],
+        function_words=_function_words(references, unspaced is not None) if meteor else [],
         notes=_language_notes(options, script, unspaced, tokeniser) + _reference_notes(options, references),
     )
+
+
+def _function_words(references: Sequence[Sequence[str]], unspaced: bool) -> list[str]:
+    from mtwhy.metrics.meteor import function_words, meteor_tokeniser  # slow to import
+
+    return function_words(references, meteor_tokeniser(unspaced))
 
 
 def _language_notes(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.metrics import meteor, sacrebleu_parts
+from mtwhy.metrics import sacrebleu_parts
 from mtwhy.metrics.bleu import Bleu
 from mtwhy.metrics.chrf import Chrf
 from mtwhy.metrics.error_rates import ErrorRate
@@ -116,6 +116,8 @@ def _wer(plan: MetricPlan, name: MetricName) -> Measure:
 
 
 def _meteor(plan: MetricPlan, name: MetricName) -> Measure:
+    from mtwhy.metrics import meteor  # slow to import
+
     language, tokeniser = plan.options.target_language, meteor.meteor_tokeniser(plan.unspaced)
     signature = _signature(
         plan,

@@ -67,28 +67,28 @@ def _files(source: Path) -> Iterator[str]:
 
 
 @cache
-def _installed() -> dict[str, Path]:
+def _installed() -> dict[str, str]:
     """Each library's `NAME-VERSION.dist-info` folder. Importing importlib.metadata costs a small job 5%."""
-    found: dict[str, Path] = {}
+    found: dict[str, str] = {}
     for folder in sys.path:
         with suppress(OSError), os.scandir(folder or ".") as entries:
             for entry in entries:
                 if entry.name.endswith(".dist-info"):
-                    found.setdefault(_normalised(entry.name.partition("-")[0]), Path(entry))
+                    found.setdefault(_normalised(entry.name.partition("-")[0]), entry.path)
     return found
 
 
 def _version(library: str) -> str | None:
     """Without the build's label, so that workers with PyTorch for a CPU and for a GPU agree."""
     folder = _installed().get(library)
-    return folder.stem.partition("-")[2].partition("+")[0] if folder else None
+    return Path(folder).stem.partition("-")[2].partition("+")[0] if folder else None
 
 
 def _requirements(library: str) -> list[tuple[str, list[str], str]]:
     """Each is a library, the extras asked of it, and the extra that asks for it."""
     if library not in _installed():
         return []
-    metadata = (_installed()[library] / "METADATA").read_text(encoding="utf-8")
+    metadata = Path(_installed()[library], "METADATA").read_text(encoding="utf-8")
     return [
         (_normalised(name), re.findall(r"[\w.-]+", wanted_extras), extra)
         for name, wanted_extras, extra in _REQUIREMENT.findall(metadata)

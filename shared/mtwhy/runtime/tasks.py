@@ -14,6 +14,7 @@ from typing import Any, Generic, Literal, TypeVar, get_args, get_type_hints
 from mtwhy.errors import MtwhyError
 from mtwhy.runtime import codec
 from mtwhy.runtime.fingerprints import code_fingerprint, partial_fingerprint
+from mtwhy.runtime.memory import with_roomy_stack
 from mtwhy.runtime.store import Store, Stored
 from mtwhy.specs.base import Stream
 
@@ -112,7 +113,7 @@ def execute(call: Call[Any], store: Store) -> None:
         arguments = {
             name: _unpack(value, found.types[name], store, streams) for name, value in call.arguments.items()
         }
-        store.save(call.key, found.function(**arguments))
+        store.save(call.key, with_roomy_stack(lambda: found.function(**arguments)))
 
 
 def _pack(value: object) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 Numba compiles one function at a time in a process, so a thread would gain nothing.
 """
 
+import gc
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from mtwhy.explanation.causes import labelling
 from mtwhy.explanation.causes.edits import LinkedOutput, find_edits
 from mtwhy.explanation.causes.traits import learn_traits
 from mtwhy.kernel import has_kernels
+from mtwhy.runtime.memory import with_roomy_stack
 from mtwhy.text.words import WordSplitter
 
 
@@ -46,4 +48,5 @@ def rehearse() -> None:
 
 
 if __name__ == "__main__":
-    rehearse()
+    gc.disable()  # compiling makes many lasting objects, and this process is short
+    with_roomy_stack(rehearse)

@@ -9,7 +9,6 @@ from mtwhy.corpus.testset import TestSet
 from mtwhy.errors import InputError
 from mtwhy.explanation.errors.measure import ErrorMeasure
 from mtwhy.jobs.measures.functions import callers_measure, plug_in, plug_in_names
-from mtwhy.jobs.measures.given import read_given_scores
 from mtwhy.metrics.measure import Measure
 from mtwhy.metrics.suite import MetricPlan, metrics_of, plan_metrics
 from mtwhy.report.tables import SEGMENT_COLUMNS
@@ -49,7 +48,10 @@ def choose_measures(spec: MeasureOptions, test_set: TestSet, store: Store) -> Ch
     counted = [name for name in asked if name in get_args(MetricName) and name not in own]
     taken = {*counted, *own, *estimated, *SEGMENT_COLUMNS}
     measures = _marked_errors(spec, test_set, store, {*taken, CHECKS_MEASURE})
-    measures |= read_given_scores(spec, test_set, store, {*taken, *measures})
+    if spec.scores:
+        from mtwhy.jobs.measures.given import read_given_scores
+
+        measures |= read_given_scores(spec, test_set, store, {*taken, *measures})
     brought = [*measures, *spec.measures_of_models]
     in_order = [*asked, *estimated, *brought] if spec.metrics else [*brought, *asked, *estimated]
     names = list(dict.fromkeys(in_order or spec.metrics_of_last_resort))
