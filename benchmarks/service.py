@@ -16,6 +16,7 @@ import numpy as np
 from pydantic_core import to_json
 
 from benchmarks.common import EvaluationSet, command_cost, print_table, program
+from mtwhy.files import in_memory
 from mtwhy.inputs import resolve_inputs
 from mtwhy.jobs import find_job
 from mtwhy.runtime.runner import Runner
@@ -135,7 +136,7 @@ def shares(folder: Path, name: str, copies: int) -> None:
     to_json(result)
     run.book("the whole result as JSON")
     for file, render in job.files(result).items():
-        render()
+        in_memory(render())
         run.book(f"rendering {file}")
 
     total = sum(run.serial.values()) + sum(map(sum, run.tasks.values()))

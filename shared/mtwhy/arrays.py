@@ -1,4 +1,4 @@
-"""Names for the array types that pass between modules."""
+"""The types of the arrays that pass between modules."""
 
 from typing import Any, TypeAlias
 
@@ -13,3 +13,10 @@ Floats16: TypeAlias = NDArray[np.float16]
 Floats32: TypeAlias = NDArray[np.float32]
 Floats: TypeAlias = NDArray[np.float64]
 Numbers: TypeAlias = NDArray[Any]
+
+
+def narrowed(values: Numbers, integers: type[np.signedinteger[Any]]) -> Numbers:
+    """As those integers, if that loses nothing."""
+    limits = np.iinfo(integers)
+    whole = values.clip(limits.min, limits.max).astype(integers)
+    return whole if np.array_equal(whole, values) else values

@@ -6,18 +6,31 @@ import io
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
+
+Content = bytes | Path | Iterator[bytes]
+"""A file's bytes; a file that holds them; or its blocks, which are made as they are read, once."""
+
+_BLOCK_BYTES = 2**22
 
 
 def opened(content: bytes | Path) -> BinaryIO:
     return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
 
 
-def in_memory(content: bytes | Path) -> bytes:
-    return content.read_bytes() if isinstance(content, Path) else content
+def blocks(content: Content) -> Iterator[bytes]:
+    if isinstance(content, Path):
+        with content.open("rb") as stream:
+            yield from iter(lambda: stream.read(_BLOCK_BYTES), b"")
+    else:
+        yield from [content] if isinstance(content, bytes) else content
+
+
+def in_memory(content: Content) -> bytes:
+    return content.read_bytes() if isinstance(content, Path) else b"".join(blocks(content))
 
 
 def content_hash(content: bytes | Path) -> str:
@@ -27,8 +40,8 @@ def content_hash(content: bytes | Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def write_whole(contents: Mapping[Path, bytes | Path], *, durable: bool = False) -> None:
-    """Writes every file under a temporary name, and only then gives each its own. A path is copied.
+def write_whole(contents: Mapping[Path, Content], *, durable: bool = False) -> None:
+    """Writes every file under a temporary name, and only then gives each its own.
 
     `durable` also waits for the disk, for what cannot be computed again after a power cut.
     """
@@ -41,8 +54,7 @@ def write_whole(contents: Mapping[Path, bytes | Path], *, durable: bool = False)
             with draft.open("xb") as file:
                 with suppress(OSError):  # a file that was made private stays so
                     shutil.copymode(path, draft)
-                with opened(contents[path]) as content:
-                    shutil.copyfileobj(content, file, 2**22)
+                file.writelines(blocks(contents[path]))
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())

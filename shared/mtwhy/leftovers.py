@@ -4,7 +4,7 @@ A file is known to be mtwhy's by its hash, in a receipt that each run leaves in 
 folder holds nothing but outputs, and a file that the user wrote or changed is never taken.
 """
 
-from collections.abc import Mapping
+from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,11 +30,11 @@ class _ResultHeading(msgspec.Struct):
     format_version: int
 
 
-def find_leftovers(job: str, output: Output, folder: Path, written: Mapping[str, bytes | Path]) -> set[Path]:
+def find_leftovers(job: str, output: Output, folder: Path, written: Set[str]) -> set[Path]:
     """The earlier run's files that this one does not write again. Call it before writing."""
     candidates = {_REPORT, *output.owns}
     receipt = _read_receipt(output, folder)
-    if not any((folder / name).is_file() for name in {*candidates, *receipt.hashes} - written.keys()):
+    if not any((folder / name).is_file() for name in {*candidates, *receipt.hashes} - written):
         return set()
     if _RESULT in written and receipt.hashes.get(_RESULT, "") != _hash_of(folder / _RESULT):
         names = _recognised(job, output, folder)
@@ -42,11 +42,11 @@ def find_leftovers(job: str, output: Output, folder: Path, written: Mapping[str,
         names = {name for name, known in receipt.hashes.items() if _hash_of(folder / name) == known}
         if receipt.job != job and _holds_a_product(receipt):
             names &= {_REPORT}
-    return {folder / name for name in names - written.keys() if not (folder / name).is_symlink()}
+    return {folder / name for name in names - written if not (folder / name).is_symlink()}
 
 
-def leave_receipt(job: str, output: Output, folder: Path, written: Mapping[str, bytes | Path]) -> None:
-    receipt = _Receipt(job, {name: content_hash(content) for name, content in written.items()})
+def leave_receipt(job: str, output: Output, folder: Path, written: Set[str]) -> None:
+    receipt = _Receipt(job, {name: known for name in written if (known := _hash_of(folder / name))})
     with suppress(OSError):  # without it, the next run only removes less
         write_whole({_receipt_path(output, folder): msgspec.json.encode(receipt)})
 

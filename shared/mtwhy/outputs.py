@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mtwhy.errors import InputError, MtwhyError
-from mtwhy.files import in_memory, opened, write_whole
+from mtwhy.files import Content, blocks, in_memory, write_whole
 from mtwhy.leftovers import find_leftovers, leave_receipt
 from mtwhy.specs.catalog import find_kind
 from mtwhy.specs.kinds import JobKind, Output
@@ -45,9 +45,9 @@ def take_destinations(
     return Destinations(kind.name, paths, inputs), rest
 
 
-def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], bytes | Path]]) -> None:
-    job, contents = destinations.job, dict[Path, bytes | Path]()
-    folders: dict[Output, dict[str, bytes | Path]] = {}
+def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], Content]]) -> None:
+    job, contents = destinations.job, dict[Path, Content]()
+    folders: dict[Output, set[str]] = {}
     apart = {output.member for output in destinations.paths if output.apart}
     for output, path in destinations.paths.items():
         if output.is_folder:
@@ -56,15 +56,15 @@ def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], b
                 for name, render in files.items()
                 if name.startswith(output.member) and name not in apart
             }
-            folders[output] = {name.removeprefix(output.member): data for name, data in own.items()}
+            folders[output] = {name.removeprefix(output.member) for name in own}
             for name, data in own.items():
                 contents[file := _inside(path, name.removeprefix(output.member))] = data
-                _require_replaceable(job, name, file, data)
+                _require_replaceable(job, name, file, files[name])
         elif output.member not in files:
             raise InputError(f"The job made no {output.member} to write to {path}. Run it with that option.")
         else:
             data = files[output.member]()
-            _require_replaceable(job, output.member, path, data)
+            _require_replaceable(job, output.member, path, files[output.member])
             contents[path] = _compressed(data) if path.suffix == ".gz" else data
     _protect(destinations.inputs, contents)  # only now are all the names in a folder known
     leftovers = {
@@ -78,8 +78,8 @@ def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], b
     try:
         write_whole({path.resolve(): data for path, data in contents.items()})
         for path, data in streams.items():
-            with opened(data) as content, path.open("wb") as stream:
-                shutil.copyfileobj(content, stream)
+            with path.open("wb") as stream:
+                stream.writelines(blocks(data))
         for path in leftovers:
             path.unlink(missing_ok=True)
     except OSError as error:
@@ -89,10 +89,10 @@ def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], b
         leave_receipt(job, output, destinations.paths[output], written)
 
 
-def _compressed(data: bytes | Path) -> bytes | Path:
+def _compressed(data: Content) -> Content:
     """A path is that of a temporary file, and its compressed form goes beside it."""
-    if isinstance(data, bytes):
-        return gzip.compress(data, 6, mtime=0)
+    if not isinstance(data, Path):
+        return gzip.compress(in_memory(data), 6, mtime=0)
     packed = data.with_name(f"{data.name}.gz")
     try:
         with data.open("rb") as plain, packed.open("wb") as raw, gzip.GzipFile("", "wb", 6, raw, 0) as stream:
@@ -102,13 +102,13 @@ def _compressed(data: bytes | Path) -> bytes | Path:
     return packed
 
 
-def _require_replaceable(job: str, member: str, path: Path, data: bytes | Path) -> None:
+def _require_replaceable(job: str, member: str, path: Path, render: Callable[[], Content]) -> None:
     for output in find_kind(job).outputs:
         if output.member == member and output.objection and path.is_file() and path.stat().st_size:
             existing = path.read_bytes()
             with suppress(OSError, EOFError):
                 existing = gzip.decompress(existing) if path.suffix == ".gz" else existing
-            if objection := output.objection(existing, in_memory(data)):
+            if objection := output.objection(existing, in_memory(render())):
                 raise InputError(f"Cannot replace {path}: {objection}")
 
 

@@ -1,7 +1,6 @@
 """Results as tab-separated tables for spreadsheets and scripts."""
 
-import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, repeat
 
 from mtwhy.results.score import MetricInfo, Segments
@@ -33,8 +32,8 @@ def tsv(columns: Mapping[str, Sequence[str] | Sequence[float]]) -> bytes:
     return _lines([text_cells(columns)]) + _lines(zip(*cells, strict=True))
 
 
-def segments_table(segments: Segments, metrics: Sequence[MetricInfo]) -> bytes:
-    """One row for each system and line."""
+def segments_table(segments: Segments, metrics: Sequence[MetricInfo]) -> Iterator[bytes]:
+    """One row for each system and line. It comes system by system, since the whole can take gigabytes."""
     optional = {
         "id": segments.ids,
         "domain": segments.domains,
@@ -48,8 +47,7 @@ def segments_table(segments: Segments, metrics: Sequence[MetricInfo]) -> bytes:
     shared = [("\t".join(row) + "\t").encode() for row in zip(*map(text_cells, texts.values()), strict=True)]
     cause = ["cause"] if segments.causes else []
     header = text_cells(["system", "line", *(m.name for m in metrics), *cause, *texts, "output"])
-    table = io.BytesIO()  # which, unlike a join, never holds the table twice
-    table.write(_lines([header]))
+    yield _lines([header])
     for name, outputs in segments.outputs.items():
         scores = [["" if x is None else f"{x:.4f}" for x in segments.scores[name][m.name]] for m in metrics]
         causes = [segments.causes.get(name) or repeat("") for _ in cause]
@@ -61,8 +59,7 @@ def segments_table(segments: Segments, metrics: Sequence[MetricInfo]) -> bytes:
             map(str.encode, text_cells(outputs)),
             repeat(b"\n"),
         )
-        table.write(b"".join(chain.from_iterable(zip(*parts, strict=False))))
-    return table.getvalue()
+        yield b"".join(chain.from_iterable(zip(*parts, strict=False)))
 
 
 def _lines(rows: Iterable[Sequence[str]]) -> bytes:

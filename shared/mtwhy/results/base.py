@@ -1,15 +1,15 @@
 """What every result is built from."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from mtwhy.files import Content
 from mtwhy.results.flat import Row, data_frames, flat_numbers
 
-Files = dict[str, Callable[[], bytes | Path]]
-"""By name, each rendered when it is asked for. A file too large for memory is a path to copy."""
+Files = dict[str, Callable[[], Content]]
+"""By name, each rendered when it is asked for."""
 
 
 class Record(BaseModel):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, Protocol
 
 from mtwhy.errors import InputError, MtwhyError
-from mtwhy.files import write_whole
+from mtwhy.files import Content, in_memory, write_whole
 
 
 class StoredFile(NamedTuple):
@@ -29,7 +29,7 @@ class Volume(Protocol):
     def open(self, name: str) -> IO[bytes]:
         """For a file too large to `read`."""
 
-    def write(self, name: str, data: bytes | Path, *, durable: bool = False) -> None: ...
+    def write(self, name: str, data: Content, *, durable: bool = False) -> None: ...
 
     def create(self, name: str, data: bytes) -> None:
         """A durable write that does nothing if the file exists. Of several at once, one succeeds."""
@@ -58,7 +58,7 @@ class FolderVolume:
     def open(self, name: str) -> IO[bytes]:
         return (self.root / name).open("rb")
 
-    def write(self, name: str, data: bytes | Path, *, durable: bool = False) -> None:
+    def write(self, name: str, data: Content, *, durable: bool = False) -> None:
         # Only the owner may enter, since the store holds their text, even in a root that others can list.
         (self.root / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_whole({self.root / name: data}, durable=durable)
@@ -117,7 +117,8 @@ class RemoteVolume:
         copy.seek(0)
         return copy
 
-    def write(self, name: str, data: bytes | Path, *, durable: bool = False) -> None:
+    def write(self, name: str, data: Content, *, durable: bool = False) -> None:
+        data = data if isinstance(data, Path) else in_memory(data)
         with self._files() as files:
             if isinstance(data, Path):
                 files.put_file(str(data), f"{self.root}/{name}")

@@ -21,7 +21,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.alignment.links import Links
-from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints, Numbers
+from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints, Numbers, narrowed
 from mtwhy.explanation.causes.evidence import Evidence, gather_evidence, signed_sizes
 from mtwhy.explanation.causes.hybrids import ALL_STEPS, OutputPair
 from mtwhy.explanation.causes.labelling import label_edits
@@ -68,8 +68,7 @@ class TextsBetween:
         rows = np.vstack([baseline, system, between.reshape(-1, baseline.shape[1])])
         changes = (rows[self.ends[..., 1]] - rows[self.ends[..., 0]]).astype(np.float32)
         # Most are small counts, and they are the bulk of what a large job stores.
-        whole = changes.clip(-(2**15), 2**15 - 1).astype(np.int16)
-        return np.asarray(whole if np.array_equal(whole, changes) else changes)
+        return narrowed(changes, np.int16)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -106,7 +106,7 @@ def recurring_substitutions(
     keys = sorted(changed)
     segments, numbers, sides = np.array(keys).T.copy()
     both = np.stack(statistics)
-    totals = np.tile(both.sum(axis=1), (len(recurring), 1, 1))
+    totals = np.tile(both.sum(axis=1, dtype=float), (len(recurring), 1, 1))
     np.add.at(
         totals, (numbers, sides), rescore([changed[key] for key in keys], segments) - both[sides, segments]
     )

@@ -9,7 +9,7 @@ from mtwhy.jobs.check.inputs import CheckInput, prepare, stream_shards
 from mtwhy.jobs.check.ledger import Ledger
 from mtwhy.jobs.check.shards import shard_texts
 from mtwhy.jobs.check.summary import with_errors
-from mtwhy.jobs.score.measuring import check
+from mtwhy.jobs.score.measuring import check_call
 from mtwhy.jobs.score.result import describe_measure, describe_test_set
 from mtwhy.metrics.leaderboard import rank
 from mtwhy.metrics.resampling import Resampler
@@ -81,8 +81,7 @@ def _compare(
     resampler = Resampler(texts.units, spec.resamples, spec.seed)
     # A file that keeps each translation with its source cannot be out of step, and crawled text has no order.
     is_loose = spec.source is not None and not spec.keep_pairs
-    call = check.call("all files", test_set=run.store.put(texts)) if is_loose else None
-    checks = run.one("Checking the files", call).value if call else []
+    checks = run.one("Checking the files", check_call(texts, run.store)).value if is_loose else []
     info = describe_test_set(texts, resampler, texts.source_tag, texts.target_tag)
     scores = Scores(
         baseline=given.baseline or ranking[0],

@@ -44,7 +44,7 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
         [learnt], [checks], counted, tables, decoders = run.together(
             "Scoring and training the aligner",
             [learning],
-            [check_call(scoring, store)],
+            [check_call(scoring.test_set, store, scoring.outputs)],
             counting_calls(scoring),
             *([calls[name] for name in given.outputs if calls] for calls in (given.tables, given.decoders)),
         )
@@ -67,7 +67,8 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
     finders = [
         RecurringErrors(own.measure, own.test_set, analysis.pool, analysis.words, links) for own in errors
     ]
-    result = assemble(given, scores, accounts, errors, views, regression)
+    segments = score_result.list_segments(scoring.test_set, measured)
+    result = assemble(given, scores, segments, accounts, errors, views, regression)
     result = result.model_copy(update={"pairs": all_pairs(scores, measured, resampler)})
     return with_recurring_errors(result, finders, spec.keep_glossary)
 

@@ -12,7 +12,7 @@ from mtwhy.jobs.explain.inputs import ExplainInput
 from mtwhy.metrics.leaderboard import comparisons
 from mtwhy.results.explain import Explanation, SystemExplanation
 from mtwhy.results.regression import Regression
-from mtwhy.results.score import Scores
+from mtwhy.results.score import Scores, Segments
 from mtwhy.results.views import Views
 from mtwhy.specs.checks import CHECKS_MEASURE
 
@@ -20,6 +20,7 @@ from mtwhy.specs.checks import CHECKS_MEASURE
 def assemble(
     given: ExplainInput,
     scores: Scores,
+    segments: Segments,
     accounts: dict[str, Account],
     accountants: list[ErrorAccountant],
     views: dict[str, Views],
@@ -64,9 +65,7 @@ def assemble(
         )
     by_segment = {name: found.segment_causes for name, found in accounts.items() if found.segment_causes}
     faults = {name: found.baseline_faults for name, found in accounts.items() if found.baseline_faults}
-    segments = scores.segments and scores.segments.model_copy(
-        update={"causes": by_segment, "baseline_faults": faults}
-    )
+    segments = segments.model_copy(update={"causes": by_segment, "baseline_faults": faults})
     categories = [
         *scores.categories,
         *(category for own in accountants for category in own.measure.categories),

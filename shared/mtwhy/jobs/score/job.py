@@ -4,7 +4,7 @@ from mtwhy.explanation.findings.wording import with_findings
 from mtwhy.jobs import Job
 from mtwhy.jobs.score.inputs import ScoreInput, prepare
 from mtwhy.jobs.score.measuring import check_call, counting_calls, measure_systems
-from mtwhy.jobs.score.result import assemble
+from mtwhy.jobs.score.result import assemble, list_segments
 from mtwhy.metrics.resampling import Resampler
 from mtwhy.report.scores import score_files, score_summary
 from mtwhy.results.score import Scores
@@ -13,7 +13,8 @@ from mtwhy.specs.score import ScoreSpec
 
 
 def plan(spec: ScoreSpec, given: ScoreInput, run: Runner) -> Scores:
-    [checks], counted = run.together("Scoring", [check_call(given, run.store)], counting_calls(given))
+    checking = check_call(given.test_set, run.store, given.outputs)
+    [checks], counted = run.together("Scoring", [checking], counting_calls(given))
     measured = measure_systems(given, counted, run)
     resampler = Resampler(given.test_set.units, spec.resamples, spec.seed)
     scores = assemble(spec, given, measured, resampler, checks.value)
@@ -24,7 +25,7 @@ def plan(spec: ScoreSpec, given: ScoreInput, run: Runner) -> Scores:
     elif spec.wants_checks:
         note = "Errors such as broken placeholders were not looked for. That needs the source, in -s."
         scores = scores.model_copy(update={"notes": [*scores.notes, note]})
-    return with_findings(scores)
+    return with_findings(scores.model_copy(update={"segments": list_segments(given.test_set, measured)}))
 
 
 JOB = Job(prepare, plan, Scores, score_summary, score_files)

@@ -1,11 +1,11 @@
 """The tasks of `score`, and the statistics of every measure gathered from them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mtwhy.arrays import Floats, Ints
+from mtwhy.arrays import Floats, Ints, Numbers, narrowed
 from mtwhy.checking.files import run_checks
 from mtwhy.corpus.testset import TestSet
 from mtwhy.explanation.errors.measure import ErrorMeasure
@@ -19,7 +19,7 @@ from mtwhy.runtime.store import Store, Stored
 from mtwhy.runtime.tasks import Call, task
 from mtwhy.specs.checks import CHECKS_MEASURE
 
-Counts = dict[str, Floats]
+Counts = dict[str, Numbers]
 """By overlap metric: one row for each segment of a shard."""
 
 
@@ -43,7 +43,9 @@ class Measurements:
 
 @task()
 def count_statistics(metrics: MetricPlan, outputs: list[str], references: list[list[str]]) -> Counts:
-    return segment_statistics(metrics, outputs, references)
+    found = segment_statistics(metrics, outputs, references)
+    # Most are counts, which take half the memory as integers.
+    return {name: narrowed(rows, np.int32) for name, rows in found.items()}
 
 
 @task()
@@ -55,11 +57,15 @@ def check(without_outputs: TestSet, shards: list[list[str]]) -> list[Check]:
     return run_checks(replace(without_outputs, outputs=outputs))
 
 
-def check_call(given: ScoreInput, store: Store) -> Call[list[Check]]:
+def check_call(
+    test_set: TestSet, store: Store, outputs: Mapping[str, Sequence[Stored[list[str]]]] | None = None
+) -> Call[list[Check]]:
+    """`outputs` are the test set's, by system and shard, if they are stored already."""
+    outputs = outputs or {name: [store.put(lines, list[str])] for name, lines in test_set.outputs.items()}
     return check.call(
         "all files",
-        without_outputs=store.put(replace(given.test_set, outputs={name: [] for name in given.outputs})),
-        shards=[shard for shards in given.outputs.values() for shard in shards],
+        without_outputs=store.put(replace(test_set, outputs={name: [] for name in outputs})),
+        shards=[shard for shards in outputs.values() for shard in shards],
     )
 
 

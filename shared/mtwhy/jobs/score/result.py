@@ -23,7 +23,7 @@ from mtwhy.specs.score import ScoreSpec
 def assemble(
     spec: ScoreSpec, given: ScoreInput, measured: Measurements, resampler: Resampler, checks: list[Check]
 ) -> Scores:
-    """All but the findings, which `explain` draws from more."""
+    """All but the findings, which `explain` draws from more, and the segments."""
     test_set, measures, statistics = given.test_set, measured.measures, measured.statistics
     ranking = rank(measures[0], statistics[measures[0].name])
     baseline = given.baseline or ranking[0]
@@ -65,18 +65,23 @@ def assemble(
         ],
         checks=mark_inherited(checks, test_set.outputs[baseline]) if given.baseline else checks,
         notes=_notes(given, measured),
-        segments=Segments(
-            ids=test_set.ids,
-            source=test_set.source,
-            references=test_set.references,
-            domains=test_set.domains,
-            documents=test_set.documents,
-            outputs=test_set.outputs,
-            scores={
-                name: {m.name: _with_nones(m.segment_scores(statistics[m.name][name])) for m in measures}
-                for name in test_set.outputs
-            },
-        ),
+    )
+
+
+def list_segments(test_set: TestSet, measured: Measurements) -> Segments:
+    """Its scores take much memory as Python's numbers, so it is made last."""
+    statistics, measures = measured.statistics, measured.measures
+    return Segments(
+        ids=test_set.ids,
+        source=test_set.source,
+        references=test_set.references,
+        domains=test_set.domains,
+        documents=test_set.documents,
+        outputs=test_set.outputs,
+        scores={
+            name: {m.name: _with_nones(m.segment_scores(statistics[m.name][name])) for m in measures}
+            for name in test_set.outputs
+        },
     )
 
 
