@@ -20,7 +20,7 @@ import click
 import mtwhy
 from benchmarks.common import command_cost, print_table, program
 from benchmarks.neural_peers import comet_checkpoint
-from benchmarks.workloads import MULTILINGUAL_BERT, Workloads
+from benchmarks.workloads import MULTILINGUAL_BERT, SMALL_ENCODER, Workloads
 from mtwhy.specs.catalog import JOBS
 from mtwhy_services.cli.run import WORSE, job_command
 from tests.judge.stand_in import StandIn
@@ -32,10 +32,10 @@ USUAL = {
     **{"trees train": 1800, "trees parse": 200, "trees distance": 1000, "trees select": 100},
     **{"check": 2000, "explain --scores": 2000, "explain --errors": 2000, "score --judge": 200},
     **{"score -m comet": 100, "explain -m bertscore": 100, "align --encoder": 200, "check --encoder": 100},
-    **{"terms": 1000, "entities mask": 1000, "entities unmask": 1000},
+    **{"terms": 1000, "entities mask": 1000, "entities unmask": 1000, "qe train --encoder": 600},
 }
 # These refuse ten segments.
-LEAST = {"tune": 50, "train": 50, "qe train": 50, "qe ablate": 50}
+LEAST = {"tune": 50, "train": 50, "qe train": 50, "qe ablate": 50, "qe train --encoder": 300}
 
 Options = dict[str, Any]
 
@@ -99,7 +99,13 @@ def rows(folder: Path, commands: list[str], ways: list[str], sizes: list[int]) -
         judge = services.enter_context(StandIn())
         os.environ.update(judge.environment)
         if "http" in ways:
-            models = ["en_core_web_sm", "stand-in", MULTILINGUAL_BERT, "sentence-transformers/LaBSE"]
+            models = [
+                "en_core_web_sm",
+                "stand-in",
+                MULTILINGUAL_BERT,
+                SMALL_ENCODER,
+                "sentence-transformers/LaBSE",
+            ]
             models += [str(comet_checkpoint(folder))] if "score -m comet" in commands else []
             settings = {
                 "MTWHY_ALLOWED_MODELS": ",".join(models),
@@ -111,7 +117,7 @@ def rows(folder: Path, commands: list[str], ways: list[str], sizes: list[int]) -
                 cluster.start("worker", [*cluster.program, "worker", "--queue", "neural"]).ready()
         for command in commands:
             job = command.partition(" -")[0]
-            least, output = LEAST.get(job, 10), {"output": folder / f"{job}.out"}
+            least, output = LEAST.get(command, 10), {"output": folder / f"{job}.out"}
             first = workloads.of(command)(least)
             for size in sizes or (least, USUAL[command], 10 * USUAL[command]):
                 options = workloads.of(command)(size) | output

@@ -129,6 +129,9 @@ class Workloads:
 
     qe_ablate = qe_train
 
+    def qe_train_encoder(self, count: int) -> dict[str, Any]:
+        return self.qe_train(count) | {"encoder": True, "encoder_model": SMALL_ENCODER}
+
     def qe_evaluate(self, count: int) -> dict[str, Any]:
         return {"model": self._made("qe train", "estimator", self.qe_train(2500)), **self.qe_train(count)}
 

@@ -8,6 +8,7 @@ import pytest
 from mtwhy.report import excerpt
 from mtwhy.report.charts import Axis
 from mtwhy.report.html import render_explanation
+from mtwhy.report.page import with_code
 from mtwhy.results.explain import Explanation
 
 ATTACK = "</script><script>document.title='taken'</script><!--<img src=x>"
@@ -373,3 +374,7 @@ def test_an_axis_covers_its_values_with_a_few_ticks(values):
     axis = Axis.covering(values)
     assert all(0 <= axis.share(value) <= 1 for value in [*values, *axis.ticks()])
     assert 2 <= len(axis.ticks()) <= 7
+
+
+def test_commands_in_advice_are_code_and_the_rest_stays_text():
+    assert with_code("Run `a <b>` & <i>`") == "Run <code>a &lt;b&gt;</code> &amp; &lt;i&gt;`"

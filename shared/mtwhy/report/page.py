@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -9,7 +10,7 @@ from typing import Any
 
 import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from mtwhy.report import charts
 from mtwhy.report.errors import marked, shortened
@@ -63,6 +64,11 @@ def sentence(label: str) -> str:
     return label[:1].upper() + label[1:]
 
 
+def with_code(advice: str) -> Markup:
+    """Sets the commands, which advice has between backticks, as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(advice))))
+
+
 def tone(change: float, higher_is_better: bool, reliable: bool) -> str:
     """The classes of a change: good or bad whatever its sign, and neither unless it is reliable."""
     if not reliable:
@@ -83,7 +89,10 @@ def _environment() -> Environment:
         optimized=False,  # folding constants takes longer than the one rendering that it would speed up
     )
     environment.filters.update(
-        {f.__name__: f for f in (number, signed, probability, counted, sentence, marked, shortened)}
+        {
+            f.__name__: f
+            for f in (number, signed, probability, counted, sentence, with_code, marked, shortened)
+        }
     )
     environment.globals.update(charts=charts, tone=tone)
     return environment
