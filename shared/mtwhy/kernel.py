@@ -47,7 +47,7 @@ def subroutine(function: Function) -> Function:
 
 def subroutine_with(allocates: bool = False, **options: Any) -> Callable[[Function], Function]:
     """`subroutine` with further Numba options. Its callers' caches hold its code, so it has none."""
-    decorator = numba.njit(**_OPTIONS, **options, _nrt=allocates, no_cpython_wrapper=True)
+    decorator = _njit(**options, _nrt=allocates, no_cpython_wrapper=True)
     return cast(Callable[[Function], Function], decorator)
 
 
@@ -61,11 +61,18 @@ def _folder(module: str) -> Path:
     return cache_folder("kernels") / (_fingerprint(module) + ("-checked" if numba.config.BOUNDSCHECK else ""))
 
 
+def _njit(**options: Any) -> Any:
+    # A callee is optimised on its own, and again within each caller. A process uses the copy that it met
+    # first, so with reordered sums a first run would differ from later ones. Inlined, it has no other copy.
+    inlining = {"forceinline": True} if "fastmath" in options else {}
+    return numba.njit(**_OPTIONS, **options, **inlining)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     with _numba_config:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder(function.__module__))
         try:
-            compiled = numba.njit(**_OPTIONS, **options)(function)
+            compiled = _njit(**options)(function)
             compiled._cache = _QuickCache(function)
             # It would read the metadata of every installed package, for extensions that no kernel uses.
             compiled._compilation_chain_init_hook = lambda: None

@@ -51,8 +51,8 @@ def test_explain_equals_a_local_run(cluster, options, local, workers):
     logs = [part.log for part in cluster.running("worker")]
     id = run(cluster, "explain", options)
     files = {name: download() for name, download in cluster.client.files(id).items()}
-    assert files["result.json"] == local["result.json"]
-    assert files == local
+    assert files.keys() == local.keys()
+    assert [name for name in files if files[name] != local[name]] == []  # a diff would take minutes
     news = [part.log.removeprefix(log) for part, log in zip(cluster.running("worker"), logs, strict=True)]
     assert "".join(news).count("count_statistics key") >= len(SYSTEMS)
     assert sum(f"job={id}" in log for log in news) >= min(workers, 2)
