@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import regex
 
-from mtwhy.arrays import Bools, Ints
+from mtwhy.arrays import Bools, Ids, Ints
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.results.views import NgramContrast
 from mtwhy.text.keys import group_keys
@@ -105,12 +105,12 @@ class _Contrasts:
         return np.asarray(starts[self.leads[n, starts] == sign, None] + np.arange(n + 1))
 
 
-def _number_ngrams(text: Ragged, is_word: Bools) -> tuple[Ints, Ints]:
+def _number_ngrams(text: Ragged, is_word: Bools) -> tuple[Ids, Ints]:
     """The number of the n-gram at each token, shape (ORDER, tokens), and each number's length less one.
 
     The number is -1 where the n-gram would pass the end of the line, is only punctuation or occurs once.
     """
-    numbers = np.full((ORDER, len(text.ids)), -1)
+    numbers = np.full((ORDER, len(text.ids)), -1, np.int32)
     room = text.offsets[1:][text.rows] - np.arange(len(text.ids))
     starts, prefixes = np.arange(len(text.ids)), np.zeros(len(text.ids), np.int64)
     has_word = np.zeros(len(text.ids), np.bool_)

@@ -113,12 +113,14 @@ class LocalRunner(Runner):
     ) -> None:
         super().__init__(store, progress, protect)
         self.threads = threads
+        self._last_stage_was_long = False
 
     def has_spare_core(self) -> bool:
         return (self.threads or usable_cores()) > 1
 
     def compute(self, calls: Sequence[Call[Any]]) -> Iterator[int]:
         neural, holding_gil, others = (list[Call[Any]]() for _ in range(3))
+        self._free_memory()  # what the plan has read and freed since
         started = time.monotonic()
         for call in calls:
             task = find_task(call.task)
@@ -127,7 +129,13 @@ class LocalRunner(Runner):
         yield from self._in_threads(others) if len(others) > 1 else self._one_by_one(others)
         yield from self._in_processes(holding_gil) if len(holding_gil) > 1 else self._one_by_one(holding_gil)
         yield from self._one_by_one(neural)
-        if time.monotonic() - started > _LONG_STAGE_SECONDS:
+        self._last_stage_was_long = time.monotonic() - started > _LONG_STAGE_SECONDS
+        self._free_memory()
+
+    def _free_memory(self) -> None:
+        """Short stages mostly read the same values again, and would not repay the time."""
+        if self._last_stage_was_long:
+            self.store.forget_decoded()
             release_freed_memory()
 
     def _in_threads(self, calls: Sequence[Call[Any]]) -> Iterator[int]:

@@ -104,6 +104,11 @@ class Store:
         with self._lock:
             return self._load(key, kind)
 
+    def forget_decoded(self) -> None:
+        with self._lock:
+            self._decoded.clear()
+            self._decoded_bytes = 0
+
     def _load(self, key: str, kind: Any) -> Any:
         name = self.result_name(key)
         if held := self._held.get(key):
