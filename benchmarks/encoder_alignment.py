@@ -48,8 +48,10 @@ def accuracy(folder: Path) -> None:
 
 
 def speed(folder: Path, peer_python: str) -> None:
-    """Whole commands, on one thread."""
-    data, links = AlignmentSet.read("xl-es", cased=True), folder / "links.txt"
+    """Whole commands, on one thread, for the pairs that have gold links."""
+    whole, links = AlignmentSet.read("xl-es", cased=True), folder / "links.txt"
+    labelled = sum(map(len, whole.gold.values()))
+    data = AlignmentSet(whole.source[:labelled], whole.target[:labelled], whole.gold)
     files, model = data.write(folder), EncoderOptions().encoder_model
     lengths = [np.array([len(line.split()) for line in side]) for side in (data.source, data.target)]
     own = [program("mtwhy"), "align", *files, "--encoder", "--threads", 1, "-o", links]
