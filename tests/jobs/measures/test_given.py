@@ -266,7 +266,7 @@ def test_a_sure_measure_contradicts_an_unsure_one_only_if_their_signs_differ(exa
     assert [finding.kind for finding in result.finding_records] == ["gap", kind]
 
 
-def test_naming_a_model_asks_for_its_measure(example, tmp_path):
+def test_naming_a_model_asks_for_its_measure(neural, example, tmp_path):
     spec = ScoreSpec(systems=[], bertscore_model="some/encoder")
     assert spec.outside_models() == {"some/encoder"}
     with pytest.raises(mtwhy.InputError, match="has no file hparams"):
