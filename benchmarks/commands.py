@@ -1,5 +1,11 @@
-"""Whole commands beside sacreBLEU and compare-mt, with an empty store."""
+"""Whole commands beside sacreBLEU and compare-mt, with an empty store.
 
+python -m benchmarks.commands [COMPARE_MT]
+
+Give a compare-mt in an environment of its own. Beside mtwhy it imports SciPy too, and is slower.
+"""
+
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -16,7 +22,7 @@ def best(command: Sequence[object], repeats: int = 3) -> Cost:
     return min((command_cost(command) for _ in range(repeats)), key=lambda cost: cost.cpu)
 
 
-def rows(scratch: Path) -> Iterator[list[object]]:
+def rows(scratch: Path, peer: object) -> Iterator[list[object]]:
     folder = DATA / "eval" / "wmt22-de-en"
     reference, systems = folder / "references" / "A.txt", sorted((folder / "systems").iterdir())
     two = [folder / "systems" / "Online-A.txt", folder / "systems" / "LT22.txt"]
@@ -33,7 +39,7 @@ def rows(scratch: Path) -> Iterator[list[object]]:
     yield row("sacreBLEU: BLEU, chrF and TER, nine systems", all_three)
     yield row("`mtwhy score`, the same", best([*score, *systems]), all_three)
     yield row("`mtwhy explain`, nine systems", best([*explain, *systems]), all_three)
-    compare_mt = best([program("compare-mt"), reference, *two, "--output_directory", scratch / "report"])
+    compare_mt = best([peer, reference, *two, "--output_directory", scratch / "report"])
     yield row("compare-mt's report, two systems", compare_mt)
     yield row("`mtwhy explain`, the same two", best([*explain, *two]), compare_mt)
     bleu = best([program("sacrebleu"), reference, "-i", two[0]], 7)
@@ -61,4 +67,5 @@ def batches() -> Iterator[list[object]]:
 if __name__ == "__main__":
     print_table(["Function", "CPU ms for 32 segments"], batches())
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(["Command", "CPU s", "Wall s", "Peak MB", "Faster than the peer"], rows(Path(scratch)))
+        measured = rows(Path(scratch), sys.argv[1] if sys.argv[1:] else program("compare-mt"))
+        print_table(["Command", "CPU s", "Wall s", "Peak MB", "Faster than the peer"], measured)

@@ -163,7 +163,8 @@ class Workloads:
             "languages": "en",
         }
 
-    entities_mask = terms
+    def entities_mask(self, count: int) -> dict[str, Any]:
+        return self.terms(count) | {"map": self.folder / f"people-{count}.json"}
 
     def entities_unmask(self, count: int) -> dict[str, Any]:
         names = {

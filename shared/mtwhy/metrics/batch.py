@@ -62,8 +62,8 @@ class TokenisedBatch(TokenisedLines):
     def __init__(self, outputs: Sequence[str], references: Sequence[Sequence[str]], segments: Ints) -> None:
         if len(segments) != len(outputs):
             raise ValueError(f"{len(outputs)} outputs but {len(segments)} segments")
-        distinct, places = np.unique(segments, return_inverse=True)
-        chosen = distinct.tolist()
+        chosen = sorted(set(segments.tolist()))
+        places = np.searchsorted(chosen, segments)
         texts = [reference[segment] for segment in chosen for reference in references]
         present = present_references(texts, len(references))
         kept = np.flatnonzero(present)

@@ -13,14 +13,18 @@ from mtwhy.arrays import Ids, Ints
 
 def offsets_of(lengths: ArrayLike) -> Ints:
     """Where each of several runs starts when they are laid end to end, and where the last stops."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    runs = np.asarray(lengths, np.int64).ravel()
+    offsets = np.zeros(len(runs) + 1, np.int64)
+    runs.cumsum(out=offsets[1:])
+    return offsets
 
 
 def select_runs(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """The flat positions of the chosen runs' items, and the offsets of those runs laid end to end."""
-    lengths = offsets[rows + 1] - offsets[rows]
+    starts = offsets[rows]
+    lengths = offsets[rows + 1] - starts
     chosen = offsets_of(lengths)
-    return np.repeat(offsets[rows] - chosen[:-1], lengths) + np.arange(chosen[-1]), chosen
+    return (starts - chosen[:-1]).repeat(lengths) + np.arange(chosen[-1]), chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +58,12 @@ class Ragged:
 
     @property
     def lengths(self) -> Ints:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]  # np.diff's overhead shows on a small batch
 
     @property
     def rows(self) -> Ints:
         """The sentence that each token belongs to."""
-        return np.repeat(np.arange(len(self)), self.lengths)
+        return np.arange(len(self)).repeat(self.lengths)
 
     def take(self, rows: Ints) -> "Ragged":
         positions, offsets = select_runs(self.offsets, rows)
