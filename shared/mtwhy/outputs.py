@@ -58,13 +58,12 @@ def write_outputs(destinations: Destinations, files: Mapping[str, Callable[[], C
             }
             folders[output] = {name.removeprefix(output.member) for name in own}
             for name, data in own.items():
-                contents[file := _inside(path, name.removeprefix(output.member))] = data
-                _require_replaceable(job, name, file, files[name])
+                file = _inside(path, name.removeprefix(output.member))
+                contents[file] = _fit_to_replace(job, name, file, data)
         elif output.member not in files:
             raise InputError(f"The job made no {output.member} to write to {path}. Run it with that option.")
         else:
-            data = files[output.member]()
-            _require_replaceable(job, output.member, path, files[output.member])
+            data = _fit_to_replace(job, output.member, path, files[output.member]())
             contents[path] = _compressed(data) if path.suffix == ".gz" else data
     _protect(destinations.inputs, contents)  # only now are all the names in a folder known
     leftovers = {
@@ -102,14 +101,17 @@ def _compressed(data: Content) -> Content:
     return packed
 
 
-def _require_replaceable(job: str, member: str, path: Path, render: Callable[[], Content]) -> None:
+def _fit_to_replace(job: str, member: str, path: Path, data: Content) -> Content:
+    """Gives the content back, since a check uses up one that comes in blocks."""
     for output in find_kind(job).outputs:
         if output.member == member and output.objection and path.is_file() and path.stat().st_size:
             existing = path.read_bytes()
             with suppress(OSError, EOFError):
                 existing = gzip.decompress(existing) if path.suffix == ".gz" else existing
-            if objection := output.objection(existing, in_memory(render())):
+            data = in_memory(data)
+            if objection := output.objection(existing, data):
                 raise InputError(f"Cannot replace {path}: {objection}")
+    return data
 
 
 def _is_among(file: Path, others: Iterable[Path]) -> bool:
