@@ -9,7 +9,7 @@ from mtwhy.estimation.encoder import ENCODER_FEATURE
 from mtwhy.estimation.model import Estimator, Predicted, covered
 from mtwhy.estimation.text import code, split_keeping_spaces
 from mtwhy.estimation.text_models import Features
-from mtwhy.metrics.correlation import pearson
+from mtwhy.metrics.correlation import pearson_or_zero
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.results.estimation import Evaluation, Shown
 
@@ -70,7 +70,7 @@ def evaluate(model: Estimator, found: Predicted, truth: Truth, importance: dict[
 
     word_mcc = None
     if flagged is not None and truth.edited is not None:
-        word_mcc = _pearson_or_zero(flagged.astype(float), truth.edited.astype(float))
+        word_mcc = pearson_or_zero(flagged.astype(float), truth.edited.astype(float))
     points = list(zip(labels.round(4).tolist(), scores.round(4).tolist(), strict=True))
     return Evaluation(
         label=scale.name,
@@ -131,7 +131,7 @@ def best_threshold(chances: Floats, tags: Bools) -> float:
     """That with the highest Matthews correlation, which for two classes is Pearson's."""
     return max(
         (step / 50 for step in range(5, 35)),
-        key=lambda least: _pearson_or_zero((chances > least).astype(float), tags.astype(float)),
+        key=lambda least: pearson_or_zero((chances > least).astype(float), tags.astype(float)),
     )
 
 
@@ -140,14 +140,9 @@ def importance(model: Estimator, features: Features, actual: Floats) -> dict[str
     names = [*model.features, ENCODER_FEATURE] if model.encoder else model.features
     features, actual = {name: features[name][:_IMPORTANCE_ROWS] for name in names}, actual[:_IMPORTANCE_ROWS]
     order = np.random.default_rng(0).permutation(len(actual))
-    whole = _pearson_or_zero(model.segment_badness(features), actual)
+    whole = pearson_or_zero(model.segment_badness(features), actual)
     losses = {
-        name: whole
-        - _pearson_or_zero(model.segment_badness(features | {name: features[name][order]}), actual)
+        name: whole - pearson_or_zero(model.segment_badness(features | {name: features[name][order]}), actual)
         for name in names
     }
     return dict(sorted(losses.items(), key=lambda item: -item[1]))
-
-
-def _pearson_or_zero(one: Floats, two: Floats) -> float:
-    return pearson(one, two) or 0.0

@@ -13,7 +13,7 @@ from mtwhy.explanation.regression.ridge import (
     ridge_path,
     squared_errors,
 )
-from mtwhy.metrics.correlation import pearson
+from mtwhy.metrics.correlation import pearson_or_zero
 from mtwhy.results.regression import Agreement
 
 FOLDS = 8
@@ -116,8 +116,8 @@ def _sum_without(folds: Floats, left_out: Floats) -> Floats:
 
 def agreement(actual: Floats, predicted: Floats) -> Agreement:
     return Agreement(
-        pearson=pearson(actual, predicted) or 0.0,
-        spearman=pearson(_ranks(actual), _ranks(predicted)) or 0.0,
+        pearson=pearson_or_zero(actual, predicted),
+        spearman=pearson_or_zero(_ranks(actual), _ranks(predicted)),
         rmse=float(np.sqrt(np.mean((actual - predicted) ** 2))),
     )
 
