@@ -56,6 +56,10 @@ def all_sizes(shards: Sequence[Edits]) -> Floats32:
     return np.vstack([edits.sizes for edits in shards])
 
 
+def all_lost_words(shards: Sequence[Edits]) -> Floats32:
+    return np.vstack([edits.lost for edits in shards])
+
+
 def all_substitutions(shards: Sequence[Edits]) -> Ints:
     return _renumbered([edits.substitutions for edits in shards], shards)
 

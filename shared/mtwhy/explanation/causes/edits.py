@@ -25,6 +25,7 @@ from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints, Numbers, narrowed
 from mtwhy.explanation.causes.evidence import Evidence, gather_evidence, signed_sizes
 from mtwhy.explanation.causes.hybrids import ALL_STEPS, OutputPair
 from mtwhy.explanation.causes.labelling import label_edits
+from mtwhy.explanation.causes.lost_words import count_lost_words
 from mtwhy.explanation.causes.substitutions import find_substitutions
 from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEPS, steps_of
 from mtwhy.explanation.causes.tokens import output_tokens, source_tokens
@@ -81,6 +82,8 @@ class Edits:
     """For the other measures to score. They may be costly, so here the kinds of a cause are one step."""
     sizes: Floats32
     """Shape (segments, causes): see `signed_sizes`."""
+    lost: Floats32
+    """See `count_lost_words`."""
     evidence: Evidence
     substitutions: Ints
 
@@ -120,6 +123,7 @@ def find_edits(
         changes=changes,
         between=texts_between(pair, present, merge_kinds=True) if keep_texts else None,
         sizes=signed_sizes(pair.baseline, pair.system),
+        lost=count_lost_words(pair.baseline, pair.system),
         evidence=evidence,
         substitutions=find_substitutions(pair.baseline, pair.system),
     )

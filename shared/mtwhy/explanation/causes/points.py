@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.arrays import Bools, Floats, Numbers
-from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEPS, WORD_KINDS, step_of, steps_of
+from mtwhy.arrays import Bools, Floats, Floats32, Numbers
+from mtwhy.explanation.causes.lost_words import LOSING_CAUSES, lost_per_shared_word
+from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEP_REWORDS, STEPS, WORD_KINDS, step_of, steps_of
 from mtwhy.metrics.measure import Measure
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.metrics.significance import LEVEL, holm, mean_gradient
@@ -23,13 +24,16 @@ class GapSplit:
     causes: dict[str, Points]
     word_choice: dict[str, Points]
     shares: Floats
-    """Shape (segments, causes): each segment's part of the points."""
+    """Shape (segments, causes): what each segment's own edits do to the score."""
 
 
 def split_gap(
-    measure: Measure, baseline: Floats, present: Bools, changes: Numbers, resampler: Resampler
+    measure: Measure, baseline: Floats, present: Bools, changes: Numbers, lost: Floats32, resampler: Resampler
 ) -> GapSplit:
-    """A step's points are the change that it brings, averaged over the two orders of steps."""
+    """A step's points are the change that it brings, averaged over the two orders of steps.
+
+    `lost` is from `count_lost_words`.
+    """
     segments, steps = np.nonzero(present)
     width = baseline.shape[1]
     # Shape (resamples, order, the baseline and then each step, statistics).
@@ -50,16 +54,30 @@ def split_gap(
     for step, own in of_steps.items():
         shares[segments[own], step] = changes[own].reshape(len(own), -1) @ slopes_by_step[step].ravel() / 2
 
+    unit_shares = resampler.by_unit(shares)
+    _value_lost_words(samples, unit_shares, lost, resampler)
+
     def points(own: list[int]) -> Points:
-        unit_shares = resampler.by_unit(shares[:, own].sum(axis=1, keepdims=True))[:, 0]
-        affected = int(present[:, own].any(axis=1).sum())
-        return tested_points(samples[:, own].sum(axis=1), resampler.p_value(unit_shares), affected)
+        p_value = resampler.p_value(unit_shares[:, own].sum(axis=1))
+        return tested_points(samples[:, own].sum(axis=1), p_value, int(present[:, own].any(axis=1).sum()))
 
     return GapSplit(
         {cause.name: points(steps_of(cause)) for cause in CAUSES},
         {kind.name: points([step_of(kind.name)]) for kind in WORD_KINDS},
         np.column_stack([shares[:, steps_of(cause)].sum(axis=1) for cause in CAUSES]),
     )
+
+
+def _value_lost_words(samples: Floats, unit_shares: Floats, lost: Floats32, resampler: Resampler) -> None:
+    """Moves the wording of lost words from their faults to word choice. Both arrays go by step."""
+    ratios, by_unit = lost_per_shared_word(resampler.totals(lost)), resampler.by_unit(lost)
+    rewording = np.flatnonzero(STEP_REWORDS)
+    moved = samples[:, rewording].sum(axis=1, keepdims=True) * ratios
+    for column, cause in enumerate(LOSING_CAUSES):
+        step = steps_of(CAUSES[cause])[0]
+        samples[:, step] -= moved[:, column]
+        unit_shares[:, step] -= moved[0, column] * by_unit[:, column] / max(by_unit[:, column].sum(), 1)
+    samples[:, rewording] *= 1 + ratios.sum(axis=1, keepdims=True)
 
 
 def tested_points(samples: Floats, p_value: float, segments: int) -> Points:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mtwhy.arrays import Floats, Ints
 from mtwhy.corpus.testset import TestSet
-from mtwhy.explanation.causes.account import Account, all_sizes, all_substitutions, settle
+from mtwhy.explanation.causes.account import Account, all_lost_words, all_sizes, all_substitutions, settle
 from mtwhy.explanation.causes.edits import Edits
 from mtwhy.explanation.causes.fitting import fit_gap
 from mtwhy.explanation.causes.points import GapSplit, split_gap
@@ -75,7 +75,7 @@ class Accountant:
         )
         changes = np.concatenate([part.changes(*own) for part, *own in zip(parts, *by_shard, strict=True)])
         present = np.vstack([part.present for part in parts])
-        return split_gap(measure, before, present, changes, self.resampler)
+        return split_gap(measure, before, present, changes, all_lost_words(edits), self.resampler)
 
     def _statistics(self, measure: Measure, system: str) -> tuple[Floats, Floats]:
         by_system = self.measured.statistics[measure.name]

@@ -7,7 +7,7 @@ import numpy as np
 
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats, Ids, Ints
-from mtwhy.explanation.causes.account import Account, all_substitutions, settle
+from mtwhy.explanation.causes.account import Account, all_lost_words, all_substitutions, settle
 from mtwhy.explanation.causes.edits import Edits, LinkedOutput, find_edits
 from mtwhy.explanation.causes.points import split_gap
 from mtwhy.explanation.causes.substitutions import recurring_substitutions
@@ -110,10 +110,10 @@ def account(
     measures = metrics_of(metrics)
     first = measures[0]
     before = {measure.name: _joined(baseline_statistics, measure.name) for measure in measures}
-    present = np.vstack([shard.present for shard in edits])
+    present, lost = np.vstack([shard.present for shard in edits]), all_lost_words(edits)
     changes = (np.concatenate([shard.changes[m.name] for shard in edits]) for m in measures)
     splits = [
-        split_gap(measure, before[measure.name], present, own, resampler)
+        split_gap(measure, before[measure.name], present, own, lost, resampler)
         for measure, own in zip(measures, changes, strict=True)
     ]
     only_first = replace(metrics, options=metrics.options.model_copy(update={"metrics": (first.name,)}))
