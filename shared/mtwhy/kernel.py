@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
-from numba.core import caching, event
+from numba.core import caching, codegen, compiler, event
 from numba.core.runtime import _nrt_python
 
 from mtwhy.folders import cache_folder
@@ -28,27 +28,36 @@ _numba_config = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call. Kernels check no bounds, so their typed wrappers must."""
-    return _compile(function)
+    """Compile on first call. Kernels check no bounds, so their typed wrappers must.
+
+    They allocate no array either, which spares them counting references, and much time to compile.
+    """
+    return _compile(function, _nrt=False)
 
 
-def kernel_with(**options: Any) -> Callable[[Function], Function]:
+def kernel_with(allocates: bool = False, **options: Any) -> Callable[[Function], Function]:
     """`kernel` with further Numba options, such as `inline="always"`."""
-    return lambda function: _compile(function, **options)
+    return lambda function: _compile(function, _nrt=allocates, **options)
 
 
 def subroutine(function: Function) -> Function:
-    """A part of kernels, which Python must never call, and which allocates no array.
-
-    It is compiled without an entry from Python, and runs without counting references.
-    """
+    """A part of kernels. It has no machine code of its own, so Python must never call it."""
     return subroutine_with()(function)
 
 
-def subroutine_with(allocates: bool = False, **options: Any) -> Callable[[Function], Function]:
+def subroutine_with(**options: Any) -> Callable[[Function], Function]:
     """`subroutine` with further Numba options. Its callers' caches hold its code, so it has none."""
-    decorator = _njit(**options, _nrt=allocates, no_cpython_wrapper=True)
-    return cast(Callable[[Function], Function], decorator)
+
+    def decorate(function: Function) -> Function:
+        lowered = _njit(**options, _nrt=False, no_cpython_wrapper=True, pipeline_class=_SubroutineCompiler)(
+            function
+        )
+        # Or a constant argument, or a counter that starts as one, would have it compiled once more.
+        typed = lowered.get_call_template
+        lowered.get_call_template = lambda types, named: typed(tuple(map(numba.types.unliteral, types)), named)
+        return cast(Function, lowered)
+
+    return decorate
 
 
 def has_kernels(module: str) -> bool:
@@ -79,6 +88,26 @@ def _compile(function: Function, **options: Any) -> Function:
             return cast(Function, compiled)
         finally:
             numba.config.CACHE_DIR = usual
+
+
+class _SubroutineLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Keeps a subroutine as it was lowered, for the kernels that link it in to optimise and assemble.
+
+    Numba would do both for each subroutine, and again within each caller, which doubles LLVM's time.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        # Numba still looks up the variable that holds the function's environment.
+        variables = [str(own) for own in self._final_module.global_variables if "NumbaEnv" in own.name]
+        self._final_module: Any = llvmlite.binding.parse_assembly("\n".join(variables))
+
+
+class _SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _SubroutineLibrary(self.state.targetctx.codegen(), "subroutine")
+        return super().define_pipelines()
 
 
 class _QuickCache(caching.FunctionCache):  # type: ignore[misc]

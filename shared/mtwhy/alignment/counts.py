@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.arrays import Floats32, Ids, Ints
+from mtwhy.arrays import Floats, Floats32, Ids, Ints
 from mtwhy.kernel import kernel
 from mtwhy.text.ragged import Ragged, offsets_of
 
@@ -50,8 +50,11 @@ class Counts:
         # One spare entry, because the kernel writes a partner before it knows whether it is new.
         partners, weights = np.empty(len(ids) + 1, np.int32), np.empty(len(ids), np.float32)
         rows, starts = grouped(row_classes, classes)
-        offsets = _merge(
-            rows, starts, self.partners.offsets, ids, self.weights, column_classes, partners, weights
+        offsets = np.zeros_like(starts)
+        _merge(
+            *(rows, starts, self.partners.offsets, ids, self.weights, column_classes, offsets, partners, weights),
+            totals=np.zeros(classes),
+            last_met=np.zeros(classes, np.int32),
         )
         return Counts(Ragged(partners[: offsets[-1]].copy(), offsets), weights[: offsets[-1]].copy())
 
@@ -65,16 +68,16 @@ def grouped(ids: Ids, limit: int) -> tuple[Ints, Ints]:
     """Positions in order of their id, and where each id's positions start."""
     require_below(ids, limit)
     starts = offsets_of(np.bincount(ids, minlength=limit))
-    return _group(ids, starts[:-1].copy()), starts
+    positions = np.empty(len(ids), np.int64)
+    _group(ids, starts[:-1].copy(), positions)
+    return positions, starts
 
 
 @kernel
-def _group(ids: Ids, cursors: Ints) -> Ints:
-    positions = np.empty(len(ids), np.int64)
+def _group(ids: Ids, cursors: Ints, positions: Ints) -> None:
     for position in range(len(ids)):
         positions[cursors[ids[position]]] = position
         cursors[ids[position]] += 1
-    return positions
 
 
 @kernel
@@ -85,11 +88,12 @@ def _merge(
     columns: Ids,
     weights: Floats32,
     classes: Ids,
+    merged: Ints,
     partners: Ids,
     sums: Floats32,
-) -> Ints:
-    merged = np.zeros(len(starts), np.int64)
-    totals, last_met = np.zeros(len(starts)), np.zeros(len(starts), np.int32)
+    totals: Floats,
+    last_met: Ids,
+) -> None:
     size = 0
     for group in range(len(starts) - 1):
         for k in range(starts[group], starts[group + 1]):
@@ -102,4 +106,3 @@ def _merge(
         for k in range(merged[group], size):
             sums[k], totals[partners[k]] = totals[partners[k]], 0
         merged[group + 1] = size
-    return merged

@@ -79,7 +79,8 @@ class AlignedText:
             raise ValueError(f"{len(source)} source spans but {len(target)} target spans")
         first, stop = self.first_link[source.starts], self.first_link[source.stops]
         boxes = np.column_stack([first, stop, source.starts, source.lengths, target.starts, target.lengths])
-        crossings, distortion, diagonality = _measure_boxes(self.source, self.target, boxes)
+        crossings, distortion, diagonality = measures = np.empty((3, len(boxes)))
+        _measure_boxes(self.source, self.target, boxes, np.empty_like(self.target), measures)
         source_gaps = source.sums((self.source_fertility == 0).astype(float))
         target_gaps = target.sums((self.target_fertility == 0).astype(float))
         return Shapes(
@@ -105,9 +106,7 @@ class AlignedText:
 
 
 @kernel
-def _measure_boxes(source: Ints, target: Ints, boxes: Ints) -> Floats:
-    measures = np.zeros((3, len(boxes)))
-    in_order = np.empty(len(target), np.int64)
+def _measure_boxes(source: Ints, target: Ints, boxes: Ints, in_order: Ints, measures: Floats) -> None:
     for box in range(len(boxes)):
         first, links = boxes[box, 0], boxes[box, 1] - boxes[box, 0]
         crossings = distance = sum_x = sum_y = sum_xx = sum_yy = sum_xy = 0.0
@@ -126,4 +125,3 @@ def _measure_boxes(source: Ints, target: Ints, boxes: Ints) -> Floats:
         spread = (links * sum_xx - sum_x * sum_x) * (links * sum_yy - sum_y * sum_y)
         measures[0, box], measures[1, box] = crossings, distance / max(links, 1)
         measures[2, box] = abs(links * sum_xy - sum_x * sum_y) / math.sqrt(spread) if spread > 0 else 1.0
-    return measures

@@ -10,7 +10,7 @@ import numpy as np
 
 from mtwhy.alignment.counts import grouped, require_below
 from mtwhy.arrays import Ids, Ints
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, kernel_with
 from mtwhy.text.ragged import Ragged, offsets_of
 
 
@@ -63,7 +63,7 @@ def _occurrences(source: Ragged, target: Ragged, words: int) -> tuple[Ints, Ints
     return grouped(source.ids, words)
 
 
-@kernel
+@kernel_with(allocates=True)
 def _list_partners(
     tokens: Ints, starts: Ints, rows: Ints, target: Ids, target_offsets: Ints, partners: Ids
 ) -> Ints:
@@ -82,7 +82,7 @@ def _list_partners(
     return offsets
 
 
-@kernel
+@kernel_with(allocates=True)
 def _look_up(
     tokens: Ints,
     starts: Ints,

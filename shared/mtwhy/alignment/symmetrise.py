@@ -6,7 +6,7 @@ import numpy as np
 
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Bools, Ids, Ints
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, kernel_with
 
 _POSITION_BITS = 18  # a segment has at most 100,000 characters
 # After growing, each adds a link of either direction if this many of its two words are still free.
@@ -70,7 +70,7 @@ def _weighted(links: Links, weight: float) -> Links:
     return Links(links.offsets, links.source, links.target, np.full(len(links.source), weight, np.float32))
 
 
-@kernel
+@kernel_with(allocates=True)
 def _grow(offsets: Ints, source: Ids, target: Ids, sides: Ids, free_words: int, kept: Bools) -> None:
     linked = np.full((2, 1 << _POSITION_BITS), -1)  # holds the pair in which the word was last linked
     for s in range(len(offsets) - 1):

@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mtwhy.arrays import Bools, Floats, Floats16, Floats32, Ids
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, kernel_with
 from mtwhy.text.ragged import offsets_of
 
 Rows = Floats16 | Floats32 | Floats
@@ -199,7 +199,7 @@ def _standards(rows: Rows) -> tuple[Floats, Floats]:
     return some.mean(0, dtype=float), np.where(spread > 1e-6, spread, 1.0)
 
 
-@kernel
+@kernel_with(allocates=True)
 def _descend(rows: Floats32, roots: Ids, branches: Ids, values: Floats) -> Floats:
     """A block of rows goes down a tree level by level, so that no row waits for its own last step."""
     sums, nodes = np.zeros(len(rows)), np.empty(_BLOCK, np.uint32)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Ids, Ints
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, kernel_with
 from mtwhy.linguistics.trees import Tree
 from mtwhy.text.ragged import Ragged, select_runs
 from mtwhy.text.vocabulary import Vocabulary
@@ -75,7 +75,7 @@ def distances(first: Forest, second: Forest) -> Ints:
     return _distances(one.ids, first.sizes, one.offsets, two.ids, second.sizes, two.offsets, rows)
 
 
-@kernel
+@kernel_with(allocates=True)
 def _both_ways(labels: Ids, sizes: Ids, offsets: Ints) -> tuple[Ids, Ints, Ids, Ints]:
     """From preorder. Backwards, that is the postorder of the mirror image."""
     ordered, spans = np.empty(2 * len(labels), np.int32), np.empty(2 * len(labels), np.int32)
@@ -97,7 +97,7 @@ def _both_ways(labels: Ids, sizes: Ids, offsets: Ints) -> tuple[Ids, Ints, Ids, 
     return ordered, bounds, spans, work
 
 
-@kernel
+@kernel_with(allocates=True)
 def _key_roots(sizes: Ids) -> Ints:
     """For each leaf, the highest node whose leftmost leaf it is; -1 elsewhere."""
     roots = np.full(len(sizes), -1)
@@ -106,7 +106,7 @@ def _key_roots(sizes: Ids) -> Ints:
     return roots
 
 
-@kernel
+@kernel_with(allocates=True)
 def _distances(
     labels: Ids,
     sizes: Ids,

@@ -1,22 +1,21 @@
 """Word edit distance, plain or with Tercom's shifts, on bit vectors (Myers 1999; Hyyrö 2003).
 
 Row i of the table holds the distances from the first i output words to each prefix of the reference.
-It is stored as the distance at its left edge, then two integers for each block of 64 columns, whose
-bits say where the distance rises and where it falls.
+It is stored as the distance at its left edge, then three integers for each block of 64 columns, whose
+bits say where the distance rises, where it falls, and where a match may lead into the row.
 
 sacreBLEU fills only a beam round the diagonal. Denying matches outside the beam gives the same
 distances inside it, since a path without matches gains nothing by leaving. So a row needs only the
 one or two blocks that cover the beam.
 """
 
-import math
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mtwhy.arrays import Bools, Ids, Ints
-from mtwhy.kernel import kernel, subroutine, subroutine_with
+from mtwhy.kernel import kernel, subroutine
 from mtwhy.text.ragged import Ragged
 
 Bits: TypeAlias = NDArray[np.uint64]
@@ -27,7 +26,7 @@ _MAX_SHIFT_WORDS = 10
 _MAX_SHIFT_DISTANCE = 50
 _MAX_CANDIDATES = 1000
 
-_ZERO, _ONE, _ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+_ZERO, _ONE, _TWO, _THREE, _ALL = map(np.uint64, (0, 1, 2, 3, 2**64 - 1))
 # The columns of `beam`: a row's first cell, the cell after its last, and its first block.
 _LOW, _HIGH, _BLOCK = 0, 1, 2
 # The rows of `path`, by position: how many output words the cheapest path has used when it reaches that
@@ -54,51 +53,65 @@ def _compare(text: Ragged, outputs: Ints, references: Ints, shifts: bool, edited
     spans = np.column_stack(
         [offsets[outputs], offsets[outputs + 1], offsets[references], offsets[references + 1]]
     )
-    edits = np.empty(len(outputs), np.int64)
-    _count_edits(text.ids, spans, shifts, np.zeros(text.ids.max(initial=0) + 1, np.int32), edits, edited)
+    n, m = spans[:, 1] - spans[:, 0], spans[:, 3] - spans[:, 2]
+    half_slopes, blocks = m / np.maximum(n, 1) / 2, (m + 63) >> 6
+    widths = np.where(half_slopes <= _BEAM, _BEAM, np.ceil(half_slopes + _BEAM)).astype(np.int64)
+    widths = widths if shifts else m + 1
+    kept = np.minimum(blocks, (2 * widths + 126) >> 6)
+    # Shifts need the whole table and a spare row to try them in.
+    heights = n + 2 if shifts else np.ones_like(n)
+    edits, longest = n + m, int(max(n.max(initial=0), m.max(initial=0))) + 1
+    _count_edits(
+        *(text.ids, np.column_stack([spans, widths, kept]), shifts, edits, edited),
+        numbers=np.zeros(text.ids.max(initial=0) + 1, np.int32),
+        texts=np.empty((4, longest), np.int64),
+        path=np.empty((3, longest), np.int64),
+        beam=np.empty((longest, 3), np.int64),
+        all_places=np.zeros(((m + 1) * blocks).max(initial=0), np.uint64),
+        all_rows=np.empty((heights * (1 + 3 * kept)).max(initial=0), np.uint64),
+    )
     return edits
 
 
 @kernel
-def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints, edited: Bools) -> None:
-    for pair in range(len(spans)):
-        start, first = spans[pair, 0], spans[pair, 2]
-        n, m = spans[pair, 1] - start, spans[pair, 3] - first
+def _count_edits(
+    ids: Ids,
+    pairs: Ints,
+    shifts: bool,
+    edits: Ints,
+    edited: Bools,
+    numbers: Ids,
+    texts: Ints,
+    path: Ints,
+    beam: Ints,
+    all_places: Bits,
+    all_rows: Bits,
+) -> None:
+    """A row of `pairs` has both texts' ends, the beam's width, and how many blocks cover it."""
+    for pair in range(len(pairs)):
+        start, first, width, kept = pairs[pair, 0], pairs[pair, 2], pairs[pair, 4], pairs[pair, 5]
+        n, m = pairs[pair, 1] - start, pairs[pair, 3] - first
         if n == 0 or m == 0:
-            edits[pair] = n + m
             continue
         # Words are renumbered within the pair; 0 is any word that the reference lacks.
-        words, reference, distinct = np.empty(n, np.int64), np.empty(m, np.int64), 0
+        words, reference, trial, origins, distinct = texts[0][:n], texts[1][:m], texts[2], texts[3], 0
         for j in range(m):
             if numbers[ids[first + j]] == 0:
                 distinct += 1
                 numbers[ids[first + j]] = distinct
             reference[j] = numbers[ids[first + j]]
         for i in range(n):
-            words[i] = numbers[ids[start + i]]
-        blocks = (m + 63) >> 6
-        places = np.zeros((distinct + 1, blocks), np.uint64)
+            words[i] = trial[i] = numbers[ids[start + i]]
+            origins[i] = i
+        blocks, height = (m + 63) >> 6, n + 2 if shifts else 1
+        places = all_places[: (distinct + 1) * blocks].reshape((distinct + 1, blocks))
+        rows = all_rows[: height * (1 + 3 * kept)].reshape((height, 1 + 3 * kept))
         for j in range(m):
             numbers[ids[first + j]] = 0
             places[reference[j], j >> 6] |= _ONE << np.uint64(j & 63)
-
-        slope = m / n
-        width = _BEAM if slope / 2 <= _BEAM else math.ceil(slope / 2 + _BEAM)
-        width = width if shifts else m + 1
-        kept = min(blocks, (2 * width + 126) >> 6)
-        beam = np.empty((n + 1, 3), np.int64)
-        for i in range(n + 1):
-            diagonal = math.floor(i * slope)
-            beam[i, _LOW], beam[i, _HIGH] = max(0, diagonal - width), min(m + 1, diagonal + width)
-            beam[i, _BLOCK] = min(max(beam[i, _LOW] - 1, 0) >> 6, blocks - kept)
-        beam[0, _HIGH] = beam[n, _HIGH] = m + 1
-        # Shifts need the whole table and a spare row to try them in.
-        rows = np.zeros((n + 2 if shifts else 1, 1 + 2 * kept), np.uint64)
-        for block in range(kept):
-            rows[0, 1 + 2 * block] = _ALL
+        _lay_beam(beam[: n + 1], m, width, rows)
         if shifts:
-            path, origins = np.empty((3, max(n, m) + 1), np.int64), np.arange(n)
-            edits[pair] = _shift_greedily(words, reference, places, beam, rows, path, origins)
+            edits[pair] = _shift_greedily(words, reference, places, beam, rows, path, origins, trial[:n])
             for i in range(n if len(edited) else 0):
                 if origins[i] >= 0 and path[_ERROR, i] != i:
                     edited[start + origins[i]] = False
@@ -106,6 +119,8 @@ def _count_edits(ids: Ids, spans: Ints, shifts: bool, numbers: Ids, edits: Ints,
             only = len(rows) - 1
             _advance(rows, only, n + 1, only, words, places, beam)
             edits[pair] = _distance(rows, only, m)
+        for j in range(m):
+            places[reference[j], j >> 6] = 0
 
 
 @subroutine
@@ -125,12 +140,34 @@ def _lowest(count: int) -> np.uint64:
 
 
 @subroutine
+def _lay_beam(beam: Ints, columns: int, width: int, rows: Bits) -> None:
+    """Fills `beam`, the first row of the table, and where the other rows admit a match."""
+    n, kept = len(beam) - 1, rows.shape[1] // 3
+    slope, last_block = columns / n, ((columns + 63) >> 6) - kept
+    for i in range(n + 1):
+        diagonal = np.int64(i * slope)
+        beam[i, _LOW], beam[i, _HIGH] = max(0, diagonal - width), min(columns + 1, diagonal + width)
+        beam[i, _BLOCK] = min(max(beam[i, _LOW] - 1, 0) >> 6, last_block)
+    beam[0, _HIGH] = beam[n, _HIGH] = columns + 1
+    for k in range(rows.shape[1]):
+        rows[0, k] = _ZERO if k == 0 or k % 3 == 2 else _ALL
+    for i in range(1, len(rows) - 1):
+        # A match steps from one cell of the beam to another.
+        low, high = max(beam[i - 1, _LOW], beam[i, _LOW] - 1), min(beam[i - 1, _HIGH], beam[i, _HIGH] - 1)
+        for block in range(kept):
+            column = 64 * (beam[i, _BLOCK] + block)
+            rows[i, 3 + 3 * block] = _lowest(high - column) & ~_lowest(low - column)
+
+
+@subroutine
 def _distance(rows: Bits, row: int, column: int) -> np.int64:
     """The distance in a stored row, `column` cells from its left edge."""
-    distance = np.int64(rows[row, 0])
-    for block in range(rows.shape[1] >> 1):
-        before = _lowest(column - 64 * block)
-        distance += popcount(rows[row, 1 + 2 * block] & before) - popcount(rows[row, 2 + 2 * block] & before)
+    own, at, end = np.uint64(row), _ONE, np.uint64(rows.shape[1])
+    distance = np.int64(rows[own, 0])
+    while column > 0 and at < end:
+        before = _lowest(column)
+        distance += popcount(rows[own, at] & before) - popcount(rows[own, at + _ONE] & before)
+        at, column = at + _THREE, column - 64
     return distance
 
 
@@ -141,35 +178,34 @@ def _advance(rows: Bits, first: int, last: int, spare: int, words: Ints, places:
     If `spare` is negative they are stored in place. Otherwise each overwrites that spare row, and work
     stops at a row from `last` on that has its stored shape: the rest would differ only by a constant.
     """
-    kept, source = rows.shape[1] >> 1, np.uint64(first)
+    source, end = np.uint64(first), np.uint64(rows.shape[1])
+    edge, first_block = rows[source, 0], np.uint64(beam[source, _BLOCK])
     for i in range(np.uint64(first), np.uint64(len(words))):
         following = i + _ONE
         target = following if spare < 0 else np.uint64(spare)
-        dropped = beam[following, _BLOCK] - beam[i, _BLOCK]
-        edge = rows[source, 0] + _ONE
-        for block in range(dropped):
-            edge += np.uint64(popcount(rows[source, 1 + 2 * block]) - popcount(rows[source, 2 + 2 * block]))
-        rows[target, 0] = edge
         stored = min(following, np.uint64(len(rows) - 1))
-        # A match steps from one cell of the beam to another.
-        low = max(beam[i, _LOW], beam[following, _LOW] - 1)
-        high = min(beam[i, _HIGH], beam[following, _HIGH] - 1)
-        carry_up, carry_down, changed = _ONE, _ZERO, _ZERO
-        for block in range(kept):
+        read = at = _ONE
+        while first_block < np.uint64(beam[following, _BLOCK]):
+            edge += np.uint64(popcount(rows[source, read]) - popcount(rows[source, read + _ONE]))
+            read, first_block = read + _THREE, first_block + _ONE
+        edge += _ONE
+        rows[target, 0] = edge
+        word, block, carry_up, carry_down, changed = np.uint64(words[i]), first_block, _ONE, _ZERO, _ZERO
+        while True:
             rises, falls = _ALL, _ZERO
-            if block + dropped < kept:
-                at = np.uint64(2 * (block + dropped) + 1)
-                rises, falls = rows[source, at], rows[source, at + _ONE]
-            column = 64 * (beam[following, _BLOCK] + block)
-            inside = _lowest(high - column) & ~_lowest(low - column)
-            equal = (places[np.uint64(words[i]), np.uint64(column >> 6)] & inside) | carry_down
+            if read < end:
+                rises, falls = rows[source, read], rows[source, read + _ONE]
+            equal = (places[word, block] & rows[stored, at + _TWO]) | carry_down
             level = (((equal & rises) + rises) ^ rises) | equal | falls
             up, down = falls | ~(level | rises), rises & level
             up, carry_up = (up << _ONE) | carry_up, up >> np.uint64(63)
             down, carry_down = (down << _ONE) | carry_down, down >> np.uint64(63)
-            rises, falls, at = down | ~(level | up), up & level, np.uint64(2 * block + 1)
+            rises, falls = down | ~(level | up), up & level
             changed |= (rises ^ rows[stored, at]) | (falls ^ rows[stored, at + _ONE])
             rows[target, at], rows[target, at + _ONE] = rises, falls
+            at, read, block = at + _THREE, read + _THREE, block + _ONE
+            if at == end:
+                break
         source = target
         if np.int64(following) >= last and not changed:
             return int(np.int64(following))
@@ -203,6 +239,16 @@ def _trace(words: Ints, reference: Ints, beam: Ints, rows: Bits, path: Ints) -> 
 
 
 @subroutine
+def _next_place(places: Bits, word: int, column: int) -> int:
+    """Where the reference next has the word, from `column` on; or else a place past its end."""
+    for block in range(column >> 6, places.shape[1]):
+        found = places[np.uint64(word), np.uint64(block)] & ~_lowest(column - 64 * block)
+        if found:
+            return 64 * block + popcount(~found & (found - _ONE))
+    return int(64 * places.shape[1])
+
+
+@subroutine
 def _swap(words: Ints, low: int, cut: int, high: int, swapped: Ints) -> None:
     """Writes `words[cut:high]`, then `words[low:cut]`, at `swapped[low:high]`."""
     for k in range(high - cut):
@@ -211,18 +257,18 @@ def _swap(words: Ints, low: int, cut: int, high: int, swapped: Ints) -> None:
         swapped[low + high - cut + k] = words[low + k]
 
 
-@subroutine_with(allocates=True)
+@subroutine
 def _shift_greedily(
-    words: Ints, reference: Ints, places: Bits, beam: Ints, rows: Bits, path: Ints, origins: Ints
+    words: Ints, reference: Ints, places: Bits, beam: Ints, rows: Bits, path: Ints, origins: Ints, trial: Ints
 ) -> np.int64:
     """Makes the best shift until none helps (Snover et al. 2006); returns shifts plus remaining edits.
 
     Leaves the last trace in `path`, and in `origins` each word's first place, or -1 if it was shifted.
+    `trial` starts as a copy of `words`.
     """
     n, m = len(words), len(reference)
-    trial = words.copy()
     shifts = candidates = 0
-    best_low = best_cut = best_high = int(np.int64(0))  # a literal would have the callees compiled twice
+    best_low = best_cut = best_high = 0
     while True:
         _advance(rows, best_low, n + 1, -n, words, places, beam)
         edits = shifts + _trace(words, reference, beam, rows, path)
@@ -230,9 +276,11 @@ def _shift_greedily(
         for start in range(n):
             if words[start] == 0 or path[_ERROR, start] >= min(n, start + _MAX_SHIFT_WORDS):
                 continue
-            for j in range(max(0, start - _MAX_SHIFT_DISTANCE), min(m, start + _MAX_SHIFT_DISTANCE + 1)):
-                if words[start] != reference[j]:
-                    continue
+            j = max(0, start - _MAX_SHIFT_DISTANCE) - 1
+            while True:
+                j = _next_place(places, words[start], j + 1)
+                if j >= min(m, start + _MAX_SHIFT_DISTANCE + 1):
+                    break
                 for length in range(1, min(_MAX_SHIFT_WORDS, n - start, m - j) + 1):
                     end = start + length
                     if words[end - 1] != reference[j + length - 1]:

@@ -103,8 +103,8 @@ def _match_pairs(
         start, stop = offsets[outputs[pair]], offsets[outputs[pair] + 1]
         first, last = offsets[references[pair]], offsets[references[pair] + 1]
         n, m = stop - start, last - first
-        scratch[_LINK, :n] = -1
-        scratch[_BACK_LINK, :m] = -1
+        for k in range(max(n, m)):
+            scratch[_LINK, k] = scratch[_BACK_LINK, k] = -1
         _link_runs(words[start:stop], words[first:last], firsts, scratch)
         _link_runs(stems[start:stop], stems[first:last], firsts, scratch)
         for j in range(m):

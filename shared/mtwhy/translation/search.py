@@ -172,7 +172,7 @@ def _orientation(start: Any, end: Any, last_start: Any, last_end: Any) -> Any:
     return DISCONTINUOUS - 2 * (start == last_end) - (end == last_start)
 
 
-@kernel
+@kernel_with(allocates=True)
 def _index_spans(
     table: Records, first: int, last: int, length: int, limit: int
 ) -> tuple[Ints, Floats, Floats]:
@@ -233,7 +233,7 @@ def _placing(table: Records, before: int, option: int, distortion: float) -> flo
     return float(table[option].reordering[turn] + after - distortion * abs(table[option].start - last_end))
 
 
-@kernel
+@kernel_with(allocates=True)
 def _lattice(
     table: Records,
     first: int,
@@ -338,7 +338,7 @@ def _lattice(
     return nodes, arcs, stacks[length] if stacks[length + 1] > stacks[length] else -1
 
 
-@kernel
+@kernel_with(allocates=True)
 def _prune(nodes: Records, states: Ints, bottom: int, top: int, beam: int) -> int:
     """Moves the stack's best hypotheses to its bottom, and returns where they end."""
     if top - bottom <= beam:
@@ -357,7 +357,7 @@ def _prune(nodes: Records, states: Ints, bottom: int, top: int, beam: int) -> in
     return kept
 
 
-@kernel
+@kernel_with(allocates=True)
 def _best_paths(nodes: Records, arcs: Records, final: int, count: int) -> tuple[Ints, Ints, Floats]:
     """Each path leaves a better one at some node by another arc, then follows the best arcs to the root."""
     steps, sizes, scores = [0][:0], [0][:0], [0.0][:0]

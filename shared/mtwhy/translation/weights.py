@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.kernel import kernel
+from mtwhy.kernel import kernel, kernel_with
 from mtwhy.metrics.measure import Measure
 
 _LONGEST_STEP = 1.0
@@ -101,7 +101,7 @@ def _gain(metric: Measure, totals: Floats) -> Floats:
     return metric.score(totals) * (1 if metric.higher_is_better else -1)
 
 
-@kernel
+@kernel_with(allocates=True)
 def _winners(offsets: Ints, scores: Floats) -> Ints:
     winners = offsets[:-1].copy()
     for s in range(len(winners)):
@@ -111,7 +111,7 @@ def _winners(offsets: Ints, scores: Floats) -> Ints:
     return winners
 
 
-@kernel
+@kernel_with(allocates=True)
 def _crossings(
     offsets: Ints, scores: Floats, slopes: Floats, first: Ints, steps: Floats, changes: Ints
 ) -> int:

@@ -1,18 +1,17 @@
 from itertools import product
 
+import numba
 import numpy as np
 import pytest
 
-from mtwhy.alignment.joint.posteriors import (
-    FAR,
-    JUMPS,
-    REACH,
-    Transitions,
-    hmm_posteriors,
-    ibm1_posteriors,
-    padded,
-    scratch_size,
+from mtwhy.alignment.joint import posteriors as subroutines
+from mtwhy.alignment.joint.posteriors import FAR, JUMPS, REACH, Transitions, scratch_size
+
+# As kernels, so that Python can call them.
+hmm_posteriors, ibm1_posteriors = (
+    numba.njit(own.py_func) for own in (subroutines.hmm_posteriors, subroutines.ibm1_posteriors)
 )
+padded = subroutines.padded.py_func
 
 SHAPES = [(1, 1), (1, 4), (3, 1), (3, 4), (8, 3), (11, 3), (19, 2)]
 

@@ -11,8 +11,7 @@ from mtwhy.alignment.ibm.model import MAX_LENGTH
 from mtwhy.arrays import Floats
 from mtwhy.kernel import REORDER_SUMS, kernel_with, subroutine_with
 
-# These kernels allocate nothing, so they can do without reference counts.
-outer_kernel = kernel_with(fastmath=REORDER_SUMS, _nrt=False)
+outer_kernel = kernel_with(fastmath=REORDER_SUMS)
 inner_kernel = subroutine_with(fastmath=REORDER_SUMS)
 
 # Jumps past MAX_LENGTH have only the uniform share, so it is never quite 0.

@@ -89,7 +89,11 @@ class BackOff:
         cells = offsets_of(np.repeat(target.lengths, source.lengths))
         firsts = np.repeat(target.offsets[:-1], source.lengths)
         ratios = np.empty((cells[-1], 2), np.float32)
-        _look_up(self._tables, tokens, source.ids, target.ids, firsts, cells, ratios.reshape(-1))
+        _look_up(
+            *(self._tables, tokens, source.ids, target.ids, firsts, cells, ratios.reshape(-1)),
+            dense=np.zeros((LEVELS, len(self._ranks)), np.float32),
+            held=np.zeros(LEVELS, np.int64),
+        )
         return ratios
 
 
@@ -102,6 +106,8 @@ def _look_up(
     firsts: Ints,
     cells: Ints,
     ratios: Floats32,
+    dense: Floats32,
+    held: Ints,
 ) -> None:
     """Goes through the text word by word, relatives together.
 
@@ -110,7 +116,6 @@ def _look_up(
     """
     offsets, partners, counts, classes, source_terms, target_terms = tables
     words = len(classes)
-    dense, held = np.zeros((LEVELS, words), np.float32), np.zeros(LEVELS, np.int64)
     for k in range(len(tokens)):
         token = tokens[k]
         e = np.uint32(source[token])

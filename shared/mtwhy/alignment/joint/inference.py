@@ -110,13 +110,7 @@ class Inference:
         if similarity is not None:
             ratios *= prior_odds(source, target, similarity)[:, None]
         sides = self._side(source, 0), self._side(target, 1)
-        lengths = np.zeros(len(source.ids), np.int64)
-        partners, weights = np.empty(len(ratios), np.int32), np.empty(len(ratios), np.float32)
-        likelihood = sweep(
-            *sides, ratios.reshape(-1), self.shapes.spelt, self.method, lengths, partners, weights
-        )
-        offsets = offsets_of(lengths)
-        links = Counts(Ragged(partners[: offsets[-1]].copy(), offsets), weights[: offsets[-1]].copy())
+        links, likelihood = sweep(*sides, ratios, self.shapes.spelt, self.method)
         # The sweep's emissions are relative to the frequencies of the words emitted.
         whole = (source.lengths > 0) & (target.lengths > 0)
         emitted = [text.ids[np.repeat(whole, text.lengths)] for text in (target, source)]

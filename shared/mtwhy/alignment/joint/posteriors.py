@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtwhy.arrays import Floats32, Ids
-from mtwhy.kernel import REORDER_SUMS, kernel, kernel_with, subroutine_with
+from mtwhy.kernel import REORDER_SUMS, subroutine, subroutine_with
 
 REACH = 7
 """Jumps up to this long have a probability of their own."""
@@ -33,12 +33,12 @@ class Transitions(NamedTuple):
     """Higher than `enter_null`, because words with no counterpart come in runs."""
 
 
-@kernel
+@subroutine
 def padded(states: int) -> int:
     return (states + LANES - 1) // LANES * LANES
 
 
-@kernel_with(fastmath=REORDER_SUMS, _nrt=False)
+@subroutine_with(fastmath=REORDER_SUMS)
 def ibm1_posteriors(emission: Floats32, null: Floats32, states: int, p_null: float, out: Floats32) -> float:
     """Fills the grid `out` and returns the log-likelihood. `null` holds each step's emission from NULL."""
     width, likelihood = padded(states), 0.0
@@ -55,7 +55,6 @@ def ibm1_posteriors(emission: Floats32, null: Floats32, states: int, p_null: flo
     return likelihood
 
 
-@kernel
 def scratch_size(longest: int) -> int:
     """For `hmm_posteriors`, where neither the steps nor the padded states are more than `longest`."""
     return (6 + 2 * JUMPS) * (longest + JUMPS)
@@ -71,7 +70,7 @@ def _spread(band: Floats32, window: Floats32, width: int, out: Floats32) -> None
         out[i] = total
 
 
-@kernel_with(fastmath=REORDER_SUMS, _nrt=False)
+@subroutine_with(fastmath=REORDER_SUMS)
 def hmm_posteriors(
     emission: Floats32, null: Floats32, words: Ids, moves: Transitions, scratch: Floats32, out: Floats32
 ) -> float:

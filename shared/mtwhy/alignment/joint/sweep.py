@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtwhy.alignment.counts import Counts
 from mtwhy.alignment.joint.cognates import favour_cognates
 from mtwhy.alignment.joint.posteriors import (
+    LANES,
     Transitions,
     hmm_posteriors,
     ibm1_posteriors,
@@ -14,6 +16,7 @@ from mtwhy.alignment.joint.posteriors import (
 )
 from mtwhy.arrays import Bools, Bytes, Floats, Floats32, Ids, Ints
 from mtwhy.kernel import REORDER_SUMS, kernel, subroutine, subroutine_with
+from mtwhy.text.ragged import Ragged, offsets_of
 
 _LINKED_SHARE = 0.8  # of the shorter sentence
 _IBM1_NULL = 0.1
@@ -48,8 +51,26 @@ class Method(NamedTuple):
     attach_above: float = 1.0
 
 
+def sweep(source: Side, target: Side, ratios: Floats32, spelt: Bytes, method: Method) -> tuple[Counts, Floats]:
+    """Each source token's links to target tokens, and the two directions' log-likelihoods.
+
+    The HMM's likelihood is true only without a bonus.
+    """
+    rows, columns = (np.diff(side.offsets) + LANES for side in (source, target))
+    lengths, likelihood = np.zeros(len(source.words), np.int64), np.zeros(2)
+    partners, weights = np.empty(len(ratios), np.int32), np.empty(len(ratios), np.float32)
+    _sweep(
+        *(source, target, ratios.reshape(-1), spelt, method, lengths, partners, weights, likelihood),
+        grids=np.empty((4, (rows * columns).max(initial=0)), np.float32),
+        scratch=np.empty(scratch_size(np.maximum(rows, columns).max(initial=0)), np.float32),
+        places=np.zeros(256, np.int64),
+    )
+    offsets = offsets_of(lengths)
+    return Counts(Ragged(partners[: offsets[-1]].copy(), offsets), weights[: offsets[-1]].copy()), likelihood
+
+
 @kernel
-def sweep(
+def _sweep(
     source: Side,
     target: Side,
     ratios: Floats32,
@@ -58,21 +79,14 @@ def sweep(
     lengths: Ints,
     partners: Ids,
     weights: Floats32,
-) -> Floats:
-    """Lists each source token's links to target tokens. Returns the two directions' log-likelihoods.
-
-    `partners` and `weights` need an entry for each cell. The HMM's likelihood is true only without a bonus.
-    """
-    largest = longest = 0
-    for s in range(len(source.offsets) - 1):
-        rows = padded(source.offsets[s + 1] - source.offsets[s])
-        columns = padded(target.offsets[s + 1] - target.offsets[s])
-        largest, longest = max(largest, rows * columns), max(longest, rows, columns)
+    likelihood: Floats,
+    grids: Floats32,
+    scratch: Floats32,
+    places: Ints,
+) -> None:
     # `forward` generates the target, and is (target, source); `reverse` is (source, target).
-    forward, forward_emission = np.empty(largest, np.float32), np.empty(largest, np.float32)
-    reverse, reverse_emission = np.empty(largest, np.float32), np.empty(largest, np.float32)
-    scratch, places = np.empty(scratch_size(longest), np.float32), np.zeros(256, np.int64)
-    likelihood, cell, found = np.zeros(2), np.int64(0), np.int64(0)
+    forward, forward_emission, reverse, reverse_emission = grids[0], grids[1], grids[2], grids[3]
+    cell = found = 0
     for s in range(len(source.offsets) - 1):
         top, bottom, left, right = (
             source.offsets[s],
@@ -119,7 +133,6 @@ def sweep(
         found += _list_links(
             forward, reverse, left, columns, method, lengths[top:bottom], partners[found:], weights[found:]
         )
-    return likelihood
 
 
 @subroutine

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mtwhy.arrays import Bools, Floats32, Ints
-from mtwhy.explanation.causes.pairing import SURE_LINK, is_free, pair_tokens, site_end
+from mtwhy.arrays import Bools, Bytes, Floats32, Ints
+from mtwhy.explanation.causes.pairing import SURE_LINK, is_free, pair_tokens, room_to_pair, site_end
 from mtwhy.explanation.causes.table import NO_STEP, STEP_REWORDS, SYSTEMS_STEP, step_of
 from mtwhy.explanation.causes.tokens import LOOP, Tokens, TokenTable
 from mtwhy.kernel import kernel, subroutine
@@ -42,6 +42,7 @@ def label_edits(
         offsets,
         swapped,
         length_ratio,
+        *room_to_pair(np.diff(baseline.offsets), np.diff(system.offsets)),
     )
     for tokens, is_systems in (baseline.tokens, False), (system.tokens, True):
         steps = tokens["step"]
@@ -60,6 +61,8 @@ def _label_all(
     offsets: Ints,
     swapped: Bools,
     length_ratio: float,
+    trace: Bytes,
+    scores: Ints,
 ) -> None:
     for s in range(len(swapped)):
         source = sources[offsets[s] : offsets[s + 1]]
@@ -70,7 +73,7 @@ def _label_all(
         right, right_covered = system[system_offsets[s] : system_offsets[s + 1]], system_covered[offsets[s] :]
         if swapped[s]:
             left, left_covered, right, right_covered = right, right_covered, left, left_covered
-        pair_tokens(left, right)
+        pair_tokens(left, right, trace, scores)
         _weigh(left, right_covered)
         _weigh(right, left_covered)
         _weigh_negations(left, right, source)
@@ -150,7 +153,7 @@ def _label_untranslated(copier: Tokens, other: Tokens, covered_by_other: Floats3
                 site_copied += token.word
                 _mark_copied(copier, other, k, True)
                 for translation in range(len(other)):
-                    if is_free(other, translation) and other[translation].link == token.link:
+                    if is_free(other[translation]) and other[translation].link == token.link:
                         other[translation].step = UNTRANSLATED
         if wholly or (2 * site_copied > site_words and (site_copied > 1 or j_end - j <= 2)):
             for one, two, start, end, copies in (
@@ -187,7 +190,7 @@ def _mark_copied(one: Tokens, two: Tokens, i: int, one_copies: bool) -> None:
 @subroutine
 def _label_loops(tokens: Tokens) -> None:
     for i in range(len(tokens)):
-        if tokens[i].echo == LOOP and is_free(tokens, i):
+        if tokens[i].echo == LOOP and is_free(tokens[i]):
             tokens[i].step, tokens[i].at_fault = REPEATED, True
 
 
@@ -227,7 +230,7 @@ def _free_words(tokens: Tokens) -> tuple[int, float]:
     """How many words have no counterpart or cause yet, and their summed support."""
     count, support = 0, 0.0
     for i in range(len(tokens)):
-        if tokens[i].word and is_free(tokens, i):
+        if tokens[i].word and is_free(tokens[i]):
             count, support = count + 1, support + tokens[i].support
     return count, support
 
@@ -264,9 +267,9 @@ def _label_surplus(
     # The other side's words answer to some of these: give up the ends that fit the verdict least.
     first, last = 0, len(site) - 1
     while True:
-        while not (site[first].word and is_free(site, first)):
+        while not (site[first].word and is_free(site[first])):
             first += 1
-        while not (site[last].word and is_free(site, last)):
+        while not (site[last].word and is_free(site[last])):
             last -= 1
         if count == excess:
             break
@@ -278,7 +281,7 @@ def _label_surplus(
     span, alone = site[first : last + 1], excess == _words(site) and _words(other) == 0
     decisive = echoes = 0
     for k in range(len(span)):
-        decisive += span[k].content and is_free(span, k) and sign * span[k].support > _DECISIVE
+        decisive += span[k].content and is_free(span[k]) and sign * span[k].support > _DECISIVE
         echoes += span[k].word and span[k].echo > 0
     large = excess >= (_SURPLUS_CHARACTERS if span[0].unspaced else _SURPLUS_WORDS)
     if not ((large or alone or widely or decisive > 0) if leads else (alone and decisive > 0)):
@@ -289,7 +292,7 @@ def _label_surplus(
     if 3 * echoes >= 2 * excess and (not translates or _free_words(span)[1] < 0.3 * excess):
         step = REPEATED
     for k in range(len(site)):
-        if is_free(site, k) and (first <= k <= last or not site[k].word):
+        if is_free(site[k]) and (first <= k <= last or not site[k].word):
             site[k].step, site[k].at_fault = step, step != DROPPED
 
 
@@ -307,7 +310,7 @@ def _label_rest(one: Tokens, two: Tokens, source: Tokens) -> None:
     step, numbers, words = NO_STEP, 0, 0
     for site in (one, two):
         for k in range(len(site)):
-            if site[k].word and is_free(site, k):
+            if site[k].word and is_free(site[k]):
                 step, numbers, words = (
                     max(step, _word_kind(site, k, source)),
                     numbers + site[k].number,
@@ -317,9 +320,9 @@ def _label_rest(one: Tokens, two: Tokens, source: Tokens) -> None:
                 step = max(step, site[k].step)
     for site in (one, two):
         for k in range(len(site)):
-            if is_free(site, k) and not site[k].word:
+            if is_free(site[k]) and not site[k].word:
                 site[k].step = FORMATTING
-            elif is_free(site, k):
+            elif is_free(site[k]):
                 site[k].step = NUMBERS if site[k].number or (numbers and words <= 3) else step
 
 

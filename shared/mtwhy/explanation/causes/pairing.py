@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from mtwhy.arrays import Bytes, Ints
 from mtwhy.explanation.causes.table import NO_STEP, step_of
-from mtwhy.explanation.causes.tokens import LOOP, Tokens
-from mtwhy.kernel import subroutine, subroutine_with
+from mtwhy.explanation.causes.tokens import LOOP, Token, Tokens
+from mtwhy.kernel import subroutine
 
 # Two outputs of 8,000 tokens each. Longer ones have no anchors, and their words pair as moved.
 _MOST_CELLS = 64_000_000
@@ -15,9 +16,15 @@ FORMATTING = step_of("formatting")
 SURE_LINK = 0.3
 
 
+def room_to_pair(lengths: Ints, other_lengths: Ints) -> tuple[Bytes, Ints]:
+    """The `trace` and `scores` that `pair_tokens` needs for segments of these lengths."""
+    cells, longest = (lengths * other_lengths).max(initial=0), np.maximum(lengths, other_lengths).max(initial=0)
+    return np.empty(min(cells, _MOST_CELLS), np.uint8), np.empty((2, longest + 1), np.int64)
+
+
 @subroutine
-def pair_tokens(left: Tokens, right: Tokens) -> None:
-    _anchor(left, right)
+def pair_tokens(left: Tokens, right: Tokens, trace: Bytes, scores: Ints) -> None:
+    _anchor(left, right, trace, scores[0], scores[1])
     _number_sites(left)
     _number_sites(right)
     _pair_moved(left, right, False)
@@ -36,40 +43,44 @@ def site_end(tokens: Tokens, start: int) -> int:
 
 
 @subroutine
-def is_free(tokens: Tokens, i: int) -> bool:
-    return bool(tokens[i].partner < 0 and tokens[i].step == NO_STEP)
+def is_free(token: Token) -> bool:
+    return bool(token.partner < 0 and token.step == NO_STEP)
 
 
-@subroutine_with(allocates=True)
-def _anchor(left: Tokens, right: Tokens) -> None:
+@subroutine
+def _anchor(left: Tokens, right: Tokens, trace: Bytes, best: Ints, ending: Ints) -> None:
     """A common subsequence that prefers content words and unbroken runs, and a first copy to its echo."""
     if len(left) * len(right) > _MOST_CELLS:
         return
-    trace = np.empty((len(left), len(right)), np.uint8)
-    best, ending = np.zeros(len(right) + 1, np.int64), np.zeros(len(right) + 1, np.int64)
-    for i in range(len(left)):
-        diagonal = run = 0
-        for j in range(len(right)):
-            match, flags = 0, _SKIP_LEFT if best[j + 1] > best[j] else 0
-            skip = max(best[j + 1], best[j])
-            if left[i].key == right[j].key and abs(left[i].echo - right[j].echo) < LOOP:
+    width, one = np.uint64(len(right)), np.uint64(1)
+    for j in range(width + one):
+        best[j] = ending[j] = 0
+    # Unsigned indices need no check for a negative value.
+    for i in range(np.uint64(len(left))):
+        token, diagonal, run, before = left[i], 0, 0, 0
+        for j in range(width):
+            above, other = best[j + one], right[j]
+            match, flags, skip = 0, _SKIP_LEFT if above > before else 0, max(above, before)
+            if token.key == other.key and abs(token.echo - other.echo) < LOOP:
                 extends = run > 0 and run + _RUN_BONUS >= diagonal
-                match = (run + _RUN_BONUS if extends else diagonal) + (10 if left[i].content else 6)
-                match -= 2 * (left[i].echo != right[j].echo)
+                match = (run + _RUN_BONUS if extends else diagonal) + (10 if token.content else 6)
+                match -= 2 * (token.echo != other.echo)
                 flags |= (_EXTENDS_RUN if extends else 0) | (_MATCH_IS_BEST if match > skip else 0)
-            trace[i, j] = flags
-            diagonal, run = best[j + 1], ending[j + 1]
-            best[j + 1], ending[j + 1] = max(match, skip), match
-    i, j, in_run = len(left) - 1, len(right) - 1, False
-    while i >= 0 and j >= 0:
-        if in_run or trace[i, j] & _MATCH_IS_BEST:
-            left[i].partner, right[j].partner, left[i].anchor, right[j].anchor = j, i, True, True
-            in_run = trace[i, j] & _EXTENDS_RUN != 0
-            i, j = i - 1, j - 1
-        elif trace[i, j] & _SKIP_LEFT:
-            i -= 1
+            trace[i * width + j] = flags
+            diagonal, run, before = above, ending[j + one], max(match, skip)
+            best[j + one], ending[j + one] = before, match
+    row, column, in_run = len(left) - 1, len(right) - 1, False
+    while row >= 0 and column >= 0:
+        flags = trace[row * len(right) + column]
+        if in_run or flags & _MATCH_IS_BEST:
+            token, other = left[row], right[column]
+            token.partner, other.partner, token.anchor, other.anchor = column, row, True, True
+            in_run = flags & _EXTENDS_RUN != 0
+            row, column = row - 1, column - 1
+        elif flags & _SKIP_LEFT:
+            row -= 1
         else:
-            j -= 1
+            column -= 1
 
 
 @subroutine
@@ -81,36 +92,29 @@ def _number_sites(tokens: Tokens) -> None:
 
 
 @subroutine
-def _pair(left: Tokens, right: Tokens, i: int, j: int, moved: bool) -> None:
-    left[i].partner, right[j].partner, left[i].moved, right[j].moved = j, i, moved, moved
-
-
-@subroutine
 def _pair_moved(left: Tokens, right: Tokens, scrambled: bool) -> None:
     """Pairs equal tokens out of place. Function words and punctuation need a sign that it is no accident."""
     for i in range(len(left)):
-        if left[i].partner >= 0 or left[i].echo == LOOP:
+        token = left[i]
+        if token.partner >= 0 or token.echo == LOOP:
             continue
         chosen, chosen_rank = -1, -1e9
         for j in range(len(right)):
-            if right[j].key != left[i].key or right[j].partner >= 0 or right[j].echo == LOOP:
+            other = right[j]
+            if other.key != token.key or other.partner >= 0 or other.echo == LOOP:
                 continue
             in_run = (i > 0 and left[i - 1].moved and left[i - 1].partner == j - 1) or (
                 i + 1 < len(left) and left[i + 1].moved and left[i + 1].partner == j + 1
             )
-            same_link = left[i].link >= 0 and left[i].link == right[j].link
-            distance = abs(left[i].site - right[j].site)
-            if (
-                scrambled
-                or in_run
-                or left[i].content
-                or (left[i].word and (same_link or distance <= _NEARBY))
-            ):
+            same_link = token.link >= 0 and token.link == other.link
+            distance = abs(token.site - other.site)
+            if scrambled or in_run or token.content or (token.word and (same_link or distance <= _NEARBY)):
                 rank = 2.0 * in_run + same_link - distance / 1000
                 if rank > chosen_rank:
                     chosen, chosen_rank = j, rank
         if chosen >= 0:
-            _pair(left, right, i, chosen, True)
+            other = right[chosen]
+            token.partner, other.partner, token.moved, other.moved = chosen, i, True, True
 
 
 @subroutine
@@ -160,20 +164,23 @@ def _pair_reworded(left: Tokens, right: Tokens, scrambled: bool) -> None:
     """Pairs forms of one stem, then translations of one source word, then in a scramble whatever is left."""
     for stage in range(3 if scrambled else 2):
         for i in range(len(left)):
-            if not left[i].word or not is_free(left, i) or left[i].echo == LOOP:
+            token = left[i]
+            if not token.word or not is_free(token) or token.echo == LOOP:
                 continue
             chosen, nearest = -1, 1 << 30
             for j in range(len(right)):
-                if not right[j].word or not is_free(right, j) or right[j].echo == LOOP:
+                other = right[j]
+                if not other.word or not is_free(other) or other.echo == LOOP:
                     continue
-                distance = abs(left[i].site - right[j].site)
+                distance = abs(token.site - other.site)
                 if stage == 0:
-                    alike = left[i].stem == right[j].stem and left[i].key != right[j].key
+                    alike = token.stem == other.stem and token.key != other.key
                 else:
-                    sure = min(left[i].strength, right[j].strength) > SURE_LINK
-                    alike = stage == 2 or (sure and left[i].link == right[j].link)
-                in_reach = distance == 0 or scrambled or left[i].content or right[j].content
+                    sure = min(token.strength, other.strength) > SURE_LINK
+                    alike = stage == 2 or (sure and token.link == other.link)
+                in_reach = distance == 0 or scrambled or token.content or other.content
                 if alike and in_reach and distance < nearest:
                     chosen, nearest = j, distance
             if chosen >= 0:
-                _pair(left, right, i, chosen, nearest > 0)
+                other = right[chosen]
+                token.partner, other.partner, token.moved, other.moved = chosen, i, nearest > 0, nearest > 0

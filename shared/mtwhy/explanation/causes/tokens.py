@@ -16,6 +16,7 @@ from mtwhy.text.words import Words
 
 Tokens: TypeAlias = Any
 """An array of `TOKEN`. Kernels read its fields as attributes."""
+Token: TypeAlias = Any
 
 TOKEN = np.dtype(
     [

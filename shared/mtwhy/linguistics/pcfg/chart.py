@@ -35,7 +35,7 @@ def fill_chart(grammar: Grammar, words: Sequence[str]) -> tuple[Floats, Ints, Fl
     return chart, rows, lexical
 
 
-@kernel
+@kernel_with(allocates=True)
 def _fill(
     chart: Floats,
     rows: Ints,
