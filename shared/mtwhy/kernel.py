@@ -9,12 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import llvmlite.binding
 import numba
-from numba.core import caching, codegen, compiler, event
-from numba.core.runtime import _nrt_python
+from numba.core import event
 
 from mtwhy.folders import cache_folder
+from mtwhy.numba_extensions import QuickCache, SubroutineCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -49,12 +48,14 @@ def subroutine_with(**options: Any) -> Callable[[Function], Function]:
     """`subroutine` with further Numba options. Its callers' caches hold its code, so it has none."""
 
     def decorate(function: Function) -> Function:
-        lowered = _njit(**options, _nrt=False, no_cpython_wrapper=True, pipeline_class=_SubroutineCompiler)(
+        lowered = _njit(**options, _nrt=False, no_cpython_wrapper=True, pipeline_class=SubroutineCompiler)(
             function
         )
         # Or a constant argument, or a counter that starts as one, would have it compiled once more.
         typed = lowered.get_call_template
-        lowered.get_call_template = lambda types, named: typed(tuple(map(numba.types.unliteral, types)), named)
+        lowered.get_call_template = lambda types, named: typed(
+            tuple(map(numba.types.unliteral, types)), named
+        )
         return cast(Function, lowered)
 
     return decorate
@@ -82,51 +83,12 @@ def _compile(function: Function, **options: Any) -> Function:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder(function.__module__))
         try:
             compiled = _njit(**options)(function)
-            compiled._cache = _QuickCache(function)
+            compiled._cache = QuickCache(function)
             # It would read the metadata of every installed package, for extensions that no kernel uses.
             compiled._compilation_chain_init_hook = lambda: None
             return cast(Function, compiled)
         finally:
             numba.config.CACHE_DIR = usual
-
-
-class _SubroutineLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Keeps a subroutine as it was lowered, for the kernels that link it in to optimise and assemble.
-
-    Numba would do both for each subroutine, and again within each caller, which doubles LLVM's time.
-    """
-
-    def _optimize_final_module(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()
-        # Numba still looks up the variable that holds the function's environment.
-        variables = [str(own) for own in self._final_module.global_variables if "NumbaEnv" in own.name]
-        self._final_module: Any = llvmlite.binding.parse_assembly("\n".join(variables))
-
-
-class _SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        self.state.library = _SubroutineLibrary(self.state.targetctx.codegen(), "subroutine")
-        return super().define_pipelines()
-
-
-class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    """Loads machine code without first importing every implementation that only compiling needs.
-
-    That import, which takes in SciPy if it is installed, is a third of a small job's time.
-    """
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        _name_runtime_functions()
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
-@cache
-def _name_runtime_functions() -> None:
-    """Cached code holds the part of Numba's runtime that is compiled, and needs only the part in C."""
-    for name, address in _nrt_python.c_helpers.items():
-        llvmlite.binding.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 @cache

@@ -3,7 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from mtwhy.explanation.views import describe, reference_lengths, score_by_length
+from mtwhy.explanation.references import CodedReferences
+from mtwhy.explanation.views import describe, score_by_length
 from mtwhy.metrics.resampling import Resampler
 from mtwhy.metrics.suite import metrics_of, plan_metrics, segment_statistics
 from mtwhy.specs.metrics import MetricOptions
@@ -17,12 +18,12 @@ def views_of(output, baseline, *references):
     texts = [lines and splitter.split(lines).text for lines in (output, baseline)]
     rows = [lines and segment_statistics(plan, lines, references)["chrf"] for lines in (output, baseline)]
     forms = splitter.vocabulary.forms
-    frequencies = np.bincount(coded[0].ids, minlength=len(forms))
-    resampler, lengths = Resampler(np.arange(len(output))), reference_lengths(coded, forms)
+    wanted = CodedReferences(coded, forms, np.bincount(coded[0].ids, minlength=len(forms)))
+    resampler = Resampler(np.arange(len(output)))
     by_length = score_by_length(
-        lengths, *metrics_of(plan), [own for own in rows if own is not None], resampler
+        wanted.lengths, *metrics_of(plan), [own for own in rows if own is not None], resampler
     )
-    return describe(*texts, coded, forms, frequencies, resampler).model_copy(update={"by_length": by_length})
+    return describe(*texts, wanted, resampler).model_copy(update={"by_length": by_length})
 
 
 def invented(seed):

@@ -10,7 +10,7 @@ import numpy as np
 
 from mtwhy.alignment.counts import grouped, require_below
 from mtwhy.arrays import Ids, Ints
-from mtwhy.kernel import kernel, kernel_with
+from mtwhy.kernel import kernel_with
 from mtwhy.text.ragged import Ragged, offsets_of
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Bools, Ids, Ints
-from mtwhy.kernel import kernel, kernel_with
+from mtwhy.kernel import kernel_with
 
 _POSITION_BITS = 18  # a segment has at most 100,000 characters
 # After growing, each adds a link of either direction if this many of its two words are still free.

@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mtwhy.arrays import Bools, Floats, Floats16, Floats32, Ids
-from mtwhy.kernel import kernel, kernel_with
+from mtwhy.kernel import kernel_with
 from mtwhy.text.ragged import offsets_of
 
 Rows = Floats16 | Floats32 | Floats

@@ -1,18 +1,16 @@
 """The words and n-grams of the reference that one of two systems gets right more often."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import regex
 
-from mtwhy.arrays import Bools, Ids, Ints
+from mtwhy.arrays import Bools, Ints
+from mtwhy.explanation.references import CodedReferences
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.results.views import NgramContrast
-from mtwhy.text.keys import group_keys
-from mtwhy.text.ragged import Ragged
 from mtwhy.text.words import UNSPACED
 
-ORDER = 4
 LISTED = 10
 _LEAST_LEAD = 2
 _LINES_LISTED = 5
@@ -22,12 +20,7 @@ _NEEDLESS_SPACE = regex.compile(rf"(?<={_WIDE}\p{{M}}*) | (?={_WIDE})| (?=[.,:;!
 
 
 def contrast_ngrams(
-    reference: Ragged,
-    system: Bools,
-    baseline: Bools,
-    forms: Sequence[str],
-    is_word: Bools,
-    resampler: Resampler,
+    references: CodedReferences, system: Bools, baseline: Bools, resampler: Resampler
 ) -> tuple[list[NgramContrast], list[NgramContrast], list[NgramContrast], list[NgramContrast]]:
     """Words gained, words lost, n-grams gained and n-grams lost.
 
@@ -35,7 +28,7 @@ def contrast_ngrams(
     """
     if np.array_equal(system, baseline):
         return [], [], [], []
-    table = _Contrasts(reference, system, baseline, forms, is_word)
+    table = _Contrasts(references, system, baseline)
     (words_gained, ngrams_gained), (words_lost, ngrams_lost) = table.choose(1), table.choose(-1)
     chosen = [words_gained, words_lost, ngrams_gained, ngrams_lost]
     described = table.describe([ngram for listed in chosen for ngram in listed], resampler)
@@ -44,13 +37,11 @@ def contrast_ngrams(
 
 
 class _Contrasts:
-    def __init__(
-        self, reference: Ragged, system: Bools, baseline: Bools, forms: Sequence[str], is_word: Bools
-    ) -> None:
-        self.words, self.rows, self.forms = reference.ids, reference.rows, forms
+    def __init__(self, references: CodedReferences, system: Bools, baseline: Bools) -> None:
+        self.words, self.rows, self.forms = references.first.ids, references.first.rows, references.folded[1]
         self.system, self.baseline = system, baseline
         self.leads = system.astype(np.int8) - baseline
-        self.ngrams, self.orders = _number_ngrams(reference, is_word)
+        self.ngrams, self.orders = references.ngrams
         differing = (self.leads != 0) & (self.ngrams >= 0)
         self.net = np.bincount(self.ngrams[differing], self.leads[differing], len(self.orders))
         self.disputed = np.bincount(self.ngrams[differing], minlength=len(self.orders))
@@ -103,25 +94,3 @@ class _Contrasts:
         """The tokens of each occurrence that only one side has: shape (occurrences, words)."""
         starts, n = self._starts(ngram), self.orders[ngram]
         return np.asarray(starts[self.leads[n, starts] == sign, None] + np.arange(n + 1))
-
-
-def _number_ngrams(text: Ragged, is_word: Bools) -> tuple[Ids, Ints]:
-    """The number of the n-gram at each token, shape (ORDER, tokens), and each number's length less one.
-
-    The number is -1 where the n-gram would pass the end of the line, is only punctuation or occurs once.
-    """
-    numbers = np.full((ORDER, len(text.ids)), -1, np.int32)
-    room = text.offsets[1:][text.rows] - np.arange(len(text.ids))
-    starts, prefixes = np.arange(len(text.ids)), np.zeros(len(text.ids), np.int64)
-    has_word = np.zeros(len(text.ids), np.bool_)
-    sizes: list[int] = []
-    for n in range(ORDER):
-        last = text.ids[starts + n]
-        _, prefixes, counts = group_keys(prefixes * len(is_word) + last)
-        has_word[starts] |= is_word[last]
-        recurs = counts[prefixes] > 1
-        numbers[n, starts] = np.where(recurs & has_word[starts], prefixes + sum(sizes), -1)
-        sizes.append(len(counts))
-        longer = recurs & (room[starts] > n + 1)
-        starts, prefixes = starts[longer], prefixes[longer]
-    return numbers, np.repeat(np.arange(ORDER), sizes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from mtwhy.alignment.joint.training import train_joint
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Ints
 from mtwhy.explanation.causes.traits import Traits, learn_traits
+from mtwhy.explanation.features.forms import Forms
+from mtwhy.explanation.references import CodedReferences
 from mtwhy.specs.aligner import DEFAULT_ALIGNER, AlignerOptions
 from mtwhy.text.ragged import Ragged
 from mtwhy.text.words import Words, WordSplitter
@@ -25,17 +28,12 @@ class CodedSource:
     forms: list[str]
     target_forms: list[str]
 
+    @cached_property
+    def described(self) -> Forms:
+        return Forms(self.forms, self.target_forms)
+
     def beside(self, output: Ragged, similarity: Links | None = None) -> Bitext:
         return Bitext(self.words.text, output, self.forms, self.target_forms, similarity)
-
-
-@dataclass(frozen=True, eq=False)
-class CodedReferences:
-    texts: list[Ragged]
-    forms: list[str]
-    """The outputs' forms, then those that only the references have."""
-    frequencies: Ints
-    """In the training text if there is one, or else in the references."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,50 +4,36 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-import regex
 
 from mtwhy.arrays import Bools, Floats, Ints
-from mtwhy.explanation.contrasts import ORDER, contrast_ngrams
+from mtwhy.explanation.contrasts import contrast_ngrams
+from mtwhy.explanation.references import ORDER, CodedReferences
 from mtwhy.metrics.measure import Measure, ratio
 from mtwhy.metrics.ngrams import clipped_matches
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.results.views import Bucket, Views
 from mtwhy.text.ragged import Ragged
-from mtwhy.text.vocabulary import Vocabulary
 
 # The least value in each bucket.
 FREQUENCY_EDGES = (0, 1, 2, 3, 5, 10, 100, 1000)
 LENGTH_EDGES = (0, 10, 20, 30, 40, 60, 100)
 
-_WORD = regex.compile(r"[\p{L}\p{N}]")
-
 
 def describe(
-    output: Ragged,
-    baseline: Ragged | None,
-    references: Sequence[Ragged],
-    forms: Sequence[str],
-    frequencies: Ints,
-    resampler: Resampler,
+    output: Ragged, baseline: Ragged | None, references: CodedReferences, resampler: Resampler
 ) -> Views:
-    """All the texts are coded by `forms`. Words are compared without case, against each segment's first
-    reference that is not blank. `baseline` is None for the baseline itself and for a lone system.
-    `by_length` is left to `score_by_length`, since it needs a measure.
+    """All the texts are coded by the references' forms. Words are compared without case, against each
+    segment's first reference that is not blank. `baseline` is None for the baseline itself and for a lone
+    system. `by_length` is left to `score_by_length`, since it needs a measure.
     """
-    vocabulary = Vocabulary()
-    folded = vocabulary.ids(map(str.lower, forms))
-    words = vocabulary.forms
-    is_word = _are_words(words)
-    reference = _first_present(references).recode(folded)
+    (folded, words), reference = references.folded, references.first
     systems = [text.recode(folded) for text in (output, baseline) if text is not None]
     matched = [_matched_in(reference, system) for system in systems]
 
-    bands = np.digitize(np.bincount(folded, frequencies, len(words)), FREQUENCY_EDGES) - 1
-    bands[~is_word] = len(FREQUENCY_EDGES)
+    bands = np.digitize(np.bincount(folded, references.frequencies, len(words)), FREQUENCY_EDGES) - 1
+    bands[~references.is_word] = len(FREQUENCY_EDGES)
     lead = matched[0], matched[-1]  # a lone system gains nothing on itself
-    words_gained, words_lost, ngrams_gained, ngrams_lost = contrast_ngrams(
-        reference, *lead, words, is_word, resampler
-    )
+    words_gained, words_lost, ngrams_gained, ngrams_lost = contrast_ngrams(references, *lead, resampler)
     return Views(
         word_accuracy=_word_accuracy(reference, systems, matched, bands, resampler),
         by_length=[],
@@ -56,22 +42,6 @@ def describe(
         ngrams_gained=ngrams_gained,
         ngrams_lost=ngrams_lost,
     )
-
-
-def reference_lengths(references: Sequence[Ragged], forms: Sequence[str]) -> Ints:
-    """The words in each segment's first reference that is not blank."""
-    reference = _first_present(references)
-    return np.bincount(reference.rows[_are_words(forms)[reference.ids]], minlength=len(reference))
-
-
-def _are_words(forms: Sequence[str]) -> Bools:
-    return np.fromiter((form.isalnum() or bool(_WORD.match(form)) for form in forms), np.bool_, len(forms))
-
-
-def _first_present(references: Sequence[Ragged]) -> Ragged:
-    count = len(references[0])
-    first = np.argmax([reference.lengths > 0 for reference in references], axis=0)
-    return Ragged.join(references).take(first * count + np.arange(count))
 
 
 def _matched_in(reference: Ragged, system: Ragged) -> Bools:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Ids, Ints
-from mtwhy.kernel import kernel, kernel_with
+from mtwhy.kernel import kernel_with
 from mtwhy.linguistics.trees import Tree
 from mtwhy.text.ragged import Ragged, select_runs
 from mtwhy.text.vocabulary import Vocabulary

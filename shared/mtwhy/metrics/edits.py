@@ -145,7 +145,7 @@ def _lay_beam(beam: Ints, columns: int, width: int, rows: Bits) -> None:
     n, kept = len(beam) - 1, rows.shape[1] // 3
     slope, last_block = columns / n, ((columns + 63) >> 6) - kept
     for i in range(n + 1):
-        diagonal = np.int64(i * slope)
+        diagonal = int(i * slope)
         beam[i, _LOW], beam[i, _HIGH] = max(0, diagonal - width), min(columns + 1, diagonal + width)
         beam[i, _BLOCK] = min(max(beam[i, _LOW] - 1, 0) >> 6, last_block)
     beam[0, _HIGH] = beam[n, _HIGH] = columns + 1

@@ -7,7 +7,7 @@ from pydantic import Field, PrivateAttr
 
 from mtwhy.results.base import Record
 from mtwhy.results.errors import ErrorRecord, Severity
-from mtwhy.results.score import Scores
+from mtwhy.results.score import Scores, SystemScores
 
 
 class RiskySegment(Record):
@@ -46,6 +46,9 @@ class Checked(Scores):
 
     _large_files: dict[str, Path] = PrivateAttr(default_factory=dict)
     _their_folder: object = PrivateAttr(default=None)
+
+    def error_counts(self, system: SystemScores) -> dict[str, dict[Severity, int]]:
+        return self.counts[system.name]
 
     @property
     def large_files(self) -> dict[str, Path]:

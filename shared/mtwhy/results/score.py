@@ -222,6 +222,10 @@ class Scores(JobResult):
     def metric(self, name: str | None) -> MetricInfo:
         return {metric.name: metric for metric in self.metrics}[name or ""]
 
+    def error_counts(self, system: SystemScores) -> dict[str, dict[Severity, int]]:
+        """What the checks found, by category and severity."""
+        return {name: errors.counts for name, errors in system.errors.get(CHECKS_MEASURE, {}).items()}
+
     def causes_of(self, measure: str | None) -> dict[str, CauseInfo]:
         """What that measure's gaps are split into, by name."""
         return {own.name: own for own in self.categories} if self.metric(measure).split == "errors" else {}

@@ -22,7 +22,7 @@ class Vocabulary(dict[str, int]):
         return list(self)
 
     def ids(self, forms: Iterable[str]) -> Ids:
-        return np.fromiter(map(self.__getitem__, forms), np.int32)
+        return np.array([self.setdefault(form, len(self)) for form in forms], np.int32)
 
     def code(self, sentences: Iterable[Sequence[str]]) -> Ragged:
         lengths: list[int] = []
@@ -31,4 +31,6 @@ class Vocabulary(dict[str, int]):
             lengths.append(len(sentence))
             return sentence
 
-        return Ragged(self.ids(chain.from_iterable(map(measured, sentences))), offsets_of(lengths))
+        # Most words of running text are known, and for those this is quicker than `ids`.
+        ids = np.fromiter(map(self.__getitem__, chain.from_iterable(map(measured, sentences))), np.int32)
+        return Ragged(ids, offsets_of(lengths))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.kernel import kernel, kernel_with
+from mtwhy.kernel import kernel_with
 from mtwhy.metrics.measure import Measure
 
 _LONGEST_STEP = 1.0

@@ -170,7 +170,9 @@ def test_the_likelihoods_of_all_sentences_of_one_length_sum_to_one():
     model = train_joint(bitext(["a b", "b c a", "c", "a a"], ["x y", "y z", "z a", "x"]))
     every = list(product(range(len(model.words)), repeat=3))
     shapes = inference.WordShapes.of(model.words, model.settings)
-    run = inference.Inference(model, shapes, inference.Method(True, 0.0, False, 1.0)).run
+    run = inference.Inference(
+        model, shapes, BackOff(model, shapes.classes), inference.Method(True, 0.0, False, 1.0)
+    ).run
     given = Ragged.of([[0, 1]])
     forward = [run(Pieces(given, Ragged.of([words]), None), lambda f: f.likelihood[0], 1) for words in every]
     reverse = [run(Pieces(Ragged.of([words]), given, None), lambda f: f.likelihood[1], 1) for words in every]

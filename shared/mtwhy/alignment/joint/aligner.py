@@ -8,8 +8,9 @@ import numpy as np
 from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.blocks import links_of_pairs
 from mtwhy.alignment.joint.backoff import BackOff, prefix_classes
-from mtwhy.alignment.joint.inference import Found, Inference, WordShapes
-from mtwhy.alignment.joint.model import Folded, JointModel
+from mtwhy.alignment.joint.inference import Found, Inference
+from mtwhy.alignment.joint.lexicon import lexicon_for
+from mtwhy.alignment.joint.model import JointModel
 from mtwhy.alignment.joint.sweep import Method, Side
 from mtwhy.alignment.joint.training import train_joint
 from mtwhy.alignment.links import Links
@@ -104,9 +105,9 @@ JOINT = JointAligner()
 def _run(
     model: JointModel, bitext: Bitext, method: Method, keep: Callable[[Found], Result], threads: int
 ) -> list[Result]:
-    text = Folded.of(bitext, model.words, model.settings)
-    inference = Inference(model, WordShapes.of(text.words, model.settings), method)
-    return inference.run(text.pieces(bitext.similarity), keep, threads)
+    lexicon = lexicon_for(model, bitext)
+    inference = Inference(model, lexicon.shapes, lexicon.back_off, method)
+    return inference.run(lexicon.fold(bitext).pieces(bitext.similarity), keep, threads)
 
 
 def _mean_links(found: Found) -> Links:

@@ -30,9 +30,11 @@ def prefix_classes(words: list[str], stem_letters: int) -> Ids:
     """Each word's class at each level, the whole word first: shape (words, LEVELS)."""
     classes = np.zeros((len(words), LEVELS), np.int32)
     classes[:, 0] = np.arange(len(words))
+    prefixes = words
     for level, fifths in enumerate((5, 3, 2), 1):
-        letters = -(-stem_letters * fifths // 5)
-        classes[:, level] = Vocabulary().ids([word[:letters] for word in words])
+        letters, shorter = -(-stem_letters * fifths // 5), Vocabulary()
+        classes[:, level] = shorter.ids([prefix[:letters] for prefix in prefixes])[classes[:, level - 1]]
+        prefixes = shorter.forms
     return classes
 
 

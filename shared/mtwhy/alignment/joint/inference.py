@@ -73,9 +73,8 @@ class Found:
 class Inference:
     """A model's probabilities, for words of these shapes, of which the model's own come first."""
 
-    def __init__(self, model: JointModel, shapes: WordShapes, method: Method) -> None:
-        self.shapes, self.method = shapes, method
-        self.lexicon = BackOff(model, shapes.classes)
+    def __init__(self, model: JointModel, shapes: WordShapes, lexicon: BackOff, method: Method) -> None:
+        self.shapes, self.lexicon, self.method = shapes, lexicon, method
         # A block reads through the table once, so it should be no smaller.
         self._block_cells = max(_BLOCK_CELLS, len(model.links.weights))
         self._log_frequencies = np.log(self.lexicon.frequencies)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.blocks import cut_long_pairs, links_of_pieces
 from mtwhy.alignment.counts import Counts, require_below
 from mtwhy.alignment.joint.posteriors import JUMPS
@@ -14,7 +13,6 @@ from mtwhy.alignment.stems import fold_all
 from mtwhy.arrays import Floats, Floats32, Ints
 from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged
-from mtwhy.text.vocabulary import Vocabulary
 
 _WORD_LETTERS = 30
 _LARGEST_COUNT = 1e12
@@ -52,6 +50,11 @@ class JointModel:
                 raise ValueError("a count is out of range")
 
 
+def fold_forms(forms: list[str], settings: JointSettings) -> list[str]:
+    """The word that a model has for each form."""
+    return fold_all(forms, _WORD_LETTERS) if settings.stem_letters else forms
+
+
 @dataclass(frozen=True, eq=False)
 class Pieces:
     """Pairs that are short enough for the sweep."""
@@ -71,24 +74,6 @@ class Folded:
 
     source: Ragged
     target: Ragged
-    words: list[str]
-
-    @classmethod
-    def of(cls, bitext: Bitext, known: list[str], settings: JointSettings) -> "Folded":
-        words = Vocabulary(zip(known, range(len(known)), strict=True))
-
-        def recode(text: Ragged, forms: list[str]) -> Ragged:
-            used = np.flatnonzero(np.bincount(text.ids))
-            written = [forms[form] for form in used.tolist()]
-            table = np.zeros(len(forms), np.int32)
-            table[used] = words.ids(fold_all(written, _WORD_LETTERS) if settings.stem_letters else written)
-            return text.recode(table)
-
-        return cls(
-            recode(bitext.source, bitext.source_forms),
-            recode(bitext.target, bitext.target_forms),
-            words.forms,
-        )
 
     def pieces(self, similarity: Links | None) -> Pieces:
         if similarity is not None:

@@ -51,7 +51,9 @@ class Method(NamedTuple):
     attach_above: float = 1.0
 
 
-def sweep(source: Side, target: Side, ratios: Floats32, spelt: Bytes, method: Method) -> tuple[Counts, Floats]:
+def sweep(
+    source: Side, target: Side, ratios: Floats32, spelt: Bytes, method: Method
+) -> tuple[Counts, Floats]:
     """Each source token's links to target tokens, and the two directions' log-likelihoods.
 
     The HMM's likelihood is true only without a bonus.

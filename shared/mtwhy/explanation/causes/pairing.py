@@ -18,7 +18,10 @@ SURE_LINK = 0.3
 
 def room_to_pair(lengths: Ints, other_lengths: Ints) -> tuple[Bytes, Ints]:
     """The `trace` and `scores` that `pair_tokens` needs for segments of these lengths."""
-    cells, longest = (lengths * other_lengths).max(initial=0), np.maximum(lengths, other_lengths).max(initial=0)
+    cells, longest = (
+        (lengths * other_lengths).max(initial=0),
+        np.maximum(lengths, other_lengths).max(initial=0),
+    )
     return np.empty(min(cells, _MOST_CELLS), np.uint8), np.empty((2, longest + 1), np.int64)
 
 

@@ -6,7 +6,6 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import regex
@@ -15,6 +14,7 @@ from mtwhy.arrays import Bools, Ids, Ints
 from mtwhy.explanation.causes.negation import negates
 from mtwhy.explanation.causes.table import step_of
 from mtwhy.explanation.counting import distinct
+from mtwhy.text.characters import code_points
 from mtwhy.text.keys import are_among
 from mtwhy.text.ragged import Ragged, offsets_of
 from mtwhy.text.stems import stem_all
@@ -93,7 +93,7 @@ def learn_traits(
     copy_rate = copied / np.maximum(source_counts * len(outputs), 1)
     unprompted = np.bincount(anywhere[~are_among(anywhere, in_source)] % size, minlength=size)
 
-    letters = np.array([sum(map(_letter_value, key)) for key in folded], np.int64)
+    letters = _letter_sums(folded)
     number = np.array([key[:1].isdigit() for key in folded], bool)
     unspaced = np.array([not key.isascii() and bool(_IS_UNSPACED.match(key)) for key in folded], bool)
     joiner = np.array([key in "@#/._=" for key in folded], bool)
@@ -141,15 +141,20 @@ def _fold(form: str) -> str:
 def _inflection_stems(words: list[str], language: str | None) -> list[str]:
     """Stems, but a word made with a derivational ending keeps it: `parental` is no form of `parent`."""
     endings = _DERIVATIONAL_ENDINGS.get(language or "", ())
-    return [
-        stem + next((ending for ending in endings if word.removesuffix("s").endswith(ending)), "")
-        for word, stem in zip(words, stem_all(words, language), strict=True)
-    ]
+    stems = stem_all(words, language)
+    for number, word in enumerate(words):
+        if (singular := word.removesuffix("s")).endswith(endings):
+            stems[number] += next(filter(singular.endswith, endings))
+    return stems
 
 
-@cache
-def _letter_value(character: str) -> int:
-    return zlib.crc32(character.encode()) ** 2 % 2**40 + 1 if character.isalnum() else 0
+def _letter_sums(words: list[str]) -> Ints:
+    characters = code_points(words)
+    values = np.zeros(characters.ids.max(initial=0) + 1, np.int64)
+    for point in np.flatnonzero(np.bincount(characters.ids)).tolist():
+        if chr(point).isalnum():
+            values[point] = zlib.crc32(chr(point).encode()) ** 2 % 2**40 + 1
+    return np.diff(offsets_of(values[characters.ids])[characters.offsets])
 
 
 def _names(source: Words, forms: list[str], keys: Ids, copy_rate: np.ndarray) -> Bools:

@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.geometry import AlignedText
 from mtwhy.alignment.joint.aligner import translation_probabilities
-from mtwhy.alignment.joint.backoff import BackOff, prefix_classes
-from mtwhy.alignment.joint.model import Folded, JointModel
+from mtwhy.alignment.joint.lexicon import lexicon_for
+from mtwhy.alignment.joint.model import JointModel
 from mtwhy.alignment.links import Links
-from mtwhy.arrays import Bools, Floats, Ints
+from mtwhy.arrays import Floats, Ints
 from mtwhy.explanation.counting import distinct, ratio
 from mtwhy.explanation.features.filtered import FilteredTable
+from mtwhy.explanation.features.forms import Forms
 from mtwhy.phrases.extract import PhrasePairs, extract_tuples
 from mtwhy.phrases.table import PhraseTable, build_table
 from mtwhy.results.regression import FeatureInfo
-from mtwhy.text.ragged import Ragged
 
 MAX_PHRASE_LENGTH = 4
 
@@ -45,17 +45,10 @@ class Subdivided:
 class WholeOutput:
     """What depends on the vocabularies, and so is found once for all the blocks of a large test set."""
 
-    def __init__(self, model: JointModel, bitext: Bitext) -> None:
-        self.model, self.bitext = model, bitext
-        self.folded = Folded.of(bitext, model.words, model.settings)
-        self.lexicon = BackOff(model, prefix_classes(self.folded.words, model.settings.stem_letters))
-
-    @cached_property
-    def source_twins(self) -> Ints:
-        """For each target form, the source word that is spelt the same, or -1."""
-        forms = enumerate(self.bitext.source_forms)
-        numbers = {form: number for number, form in forms if len(form) > 1 and form.isalpha()}
-        return np.array([numbers.get(form, -1) for form in self.bitext.target_forms], np.int64)
+    def __init__(self, model: JointModel, bitext: Bitext, forms: Forms) -> None:
+        self.model, self.bitext, self.forms = model, bitext, forms
+        lexicon = lexicon_for(model, bitext)
+        self.folded, self.lexicon = lexicon.fold(bitext), lexicon.back_off
 
 
 class AlignedOutput(Subdivided):
@@ -159,11 +152,3 @@ class FeatureGroup(list[Feature[Measured]]):
             return self[-1]
 
         return register
-
-
-def tokens_where(text: Ragged, forms: list[str], test: Callable[[str], bool]) -> Bools:
-    """Tests each distinct form once."""
-    used = np.flatnonzero(np.bincount(text.ids))
-    passed = np.zeros(len(forms), np.bool_)
-    passed[used] = [test(forms[form]) for form in used.tolist()]
-    return passed[text.ids]

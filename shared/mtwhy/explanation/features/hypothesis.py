@@ -4,7 +4,7 @@ import numpy as np
 
 from mtwhy.arrays import Floats
 from mtwhy.explanation.counting import distinct, ratio
-from mtwhy.explanation.features.base import AlignedOutput, FeatureGroup, tokens_where
+from mtwhy.explanation.features.base import AlignedOutput, FeatureGroup
 from mtwhy.text.keys import are_among
 
 HYPOTHESIS = FeatureGroup[AlignedOutput]("hypothesis")
@@ -78,7 +78,7 @@ def excess(system: AlignedOutput) -> Floats:
 )
 def copied(system: AlignedOutput) -> Floats:
     text = system.bitext
-    in_source = system.whole.source_twins[text.target.ids]
+    in_source = system.whole.forms.source_twins[text.target.ids]
     words = len(text.source_forms)
     found = are_among(system.target_rows * words + in_source, system.source_rows * words + text.source.ids)
     return system.mean(found & (in_source >= 0), system.target_rows)
@@ -126,9 +126,7 @@ def inverse_lexical_cost(system: AlignedOutput) -> Floats:
     "Look for stray markup, escapes and quotation marks, and for punctuation that was lost.",
 )
 def punctuation(system: AlignedOutput) -> Floats:
-    marks = tokens_where(
-        system.bitext.target, system.bitext.target_forms, lambda form: not form[:1].isalnum()
-    )
+    marks = system.whole.forms.is_mark[system.bitext.target.ids]
     return system.per_source_word(marks, system.target_rows)
 
 
@@ -138,10 +136,8 @@ def punctuation(system: AlignedOutput) -> Floats:
     "Metrics count a different style of mark as a wrong word; normalise to your style guide's convention.",
 )
 def typography(system: AlignedOutput) -> Floats:
-    text = system.bitext
-    marks = tokens_where(
-        text.target, text.target_forms, lambda form: not (form[:1].isalnum() or form.isascii())
-    )
+    forms = system.whole.forms
+    marks = (forms.is_mark & ~forms.is_ascii)[system.bitext.target.ids]
     return system.per_source_word(marks, system.target_rows)
 
 
@@ -151,7 +147,7 @@ def typography(system: AlignedOutput) -> Floats:
     "Check the casing of headlines, product names and sentence starts against your style guide.",
 )
 def capitals(system: AlignedOutput) -> Floats:
-    found = tokens_where(system.bitext.target, system.bitext.target_forms, lambda form: form[:1].isupper())
+    found = system.whole.forms.is_capitalised[system.bitext.target.ids]
     return system.mean(found, system.target_rows)
 
 

@@ -10,6 +10,7 @@ from mtwhy.alignment.joint.model import JointModel
 from mtwhy.alignment.links import Links
 from mtwhy.arrays import Floats, Ints
 from mtwhy.explanation.features.base import AlignedOutput, Feature, WholeOutput
+from mtwhy.explanation.features.forms import Forms
 from mtwhy.explanation.features.hypothesis import HYPOTHESIS
 from mtwhy.explanation.features.model import MODEL
 from mtwhy.explanation.features.pooled import POOLED, AllOutputs
@@ -25,18 +26,24 @@ _BLOCK_WORDS = 200_000
 
 
 def measure_system(
-    model: JointModel, bitext: Bitext, links: Links, subdocuments: Ints, table: Floats | None = None
+    model: JointModel,
+    bitext: Bitext,
+    links: Links,
+    subdocuments: Ints,
+    table: Floats | None = None,
+    forms: Forms | None = None,
 ) -> Floats:
     """Shape (sub-documents, FEATURES). Segment `s` is in `subdocuments[s]`, or left out if that is -1.
 
     `table` has the MODEL features of the system's own phrase table. Without it, one is induced.
+    `forms` are the bitext's, if other outputs share them.
     """
     if not len(bitext) == len(links) == len(subdocuments):
         raise ValueError("the text, links and sub-document numbers need one entry per segment")
     kept, count = subdocuments >= 0, int(subdocuments.max(initial=-1)) + 1
     blocks = min(1 + len(bitext.source.ids) // _BLOCK_WORDS, max(count, 1))
     measured = np.zeros((count, len(HYPOTHESIS) + len(MODEL)))
-    whole = WholeOutput(model, bitext)
+    whole = WholeOutput(model, bitext, forms or Forms(bitext.source_forms, bitext.target_forms))
     for block in range(blocks):
         rows = np.flatnonzero(kept & (subdocuments % blocks == block))
         sure = links.take(rows).above(SURE_LINK)

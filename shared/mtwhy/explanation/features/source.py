@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.explanation.features.base import FeatureGroup, Subdivided, tokens_where
+from mtwhy.explanation.features.base import FeatureGroup, Subdivided
 from mtwhy.text.ragged import Ragged
 
 
@@ -55,5 +55,5 @@ def word_length(text: SourceText) -> Floats:
     "Such tokens are easy to match, and easy to format wrongly; check the target language's conventions.",
 )
 def symbols(text: SourceText) -> Floats:
-    found = tokens_where(text.words, text.forms, lambda form: not form[:1].isalpha())
-    return text.mean(found, text.words.rows)
+    is_symbol = np.array([not form[:1].isalpha() for form in text.forms], np.bool_)
+    return text.mean(is_symbol[text.words.ids], text.words.rows)

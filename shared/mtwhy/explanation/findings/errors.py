@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from mtwhy.results.check import Checked
 from mtwhy.results.errors import Severity
 from mtwhy.results.findings import Finding
 from mtwhy.results.score import Scores, SystemScores
@@ -74,10 +73,7 @@ def no_errors(result: Scores) -> Iterator[Finding]:
 
 def _counts(result: Scores, system: SystemScores, severity: Severity) -> dict[str, int]:
     """By category, largest first."""
-    if isinstance(result, Checked):
-        by_category = result.counts[system.name]
-    else:
-        by_category = {name: errors.counts for name, errors in system.errors.get(CHECKS_MEASURE, {}).items()}
+    by_category = result.error_counts(system)
     counts = {name: own[severity] for name, own in by_category.items() if own.get(severity)}
     return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 

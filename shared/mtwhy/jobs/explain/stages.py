@@ -9,7 +9,7 @@ from mtwhy.explanation.causes.edits import Edits
 from mtwhy.explanation.causes.marks import Spans, mark_tokens
 from mtwhy.explanation.causes.table import step_of
 from mtwhy.explanation.pooling import Pool
-from mtwhy.explanation.views import reference_lengths, score_by_length
+from mtwhy.explanation.views import score_by_length
 from mtwhy.jobs.explain import tasks
 from mtwhy.jobs.explain.accounting import Accountant
 from mtwhy.jobs.explain.inputs import ExplainInput
@@ -129,7 +129,7 @@ class Analysis:
     def _with_lengths(self, views: list[Views]) -> dict[str, Views]:
         if not views:
             return dict.fromkeys(self.words, _NO_VIEWS)
-        lengths = reference_lengths(self.pool.references.texts, self.pool.references.forms)
+        lengths = self.pool.references.lengths
         first = self.measured.measures[0]
         statistics = self.measured.statistics[first.name]
         completed = {}

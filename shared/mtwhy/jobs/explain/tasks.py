@@ -13,7 +13,8 @@ from mtwhy.explanation.causes.points import split_gap
 from mtwhy.explanation.causes.substitutions import recurring_substitutions
 from mtwhy.explanation.causes.traits import Traits
 from mtwhy.explanation.features import measure_pool, measure_system
-from mtwhy.explanation.pooling import CodedReferences, CodedSource, Pool, PooledAligner, pool_texts
+from mtwhy.explanation.pooling import CodedSource, Pool, PooledAligner, pool_texts
+from mtwhy.explanation.references import CodedReferences
 from mtwhy.explanation.views import describe
 from mtwhy.jobs.score.measuring import Counts
 from mtwhy.metrics.resampling import Resampler
@@ -63,7 +64,9 @@ def align_system(
 ) -> AlignedSystem:
     bitext = source.beside(output, similarity)
     links = aligner.links(bitext, _WEAKEST_LINK)
-    return AlignedSystem(links, measure_system(aligner.lexicon, bitext, links, subdocuments, *table))
+    own_table = table[0] if table else None
+    features = measure_system(aligner.lexicon, bitext, links, subdocuments, own_table, source.described)
+    return AlignedSystem(links, features)
 
 
 @task(time_limit=1800)
@@ -129,14 +132,7 @@ def account(
 
 @task()
 def view(references: CodedReferences, output: Ragged, baseline: Ragged | None, resampler: Resampler) -> Views:
-    return describe(
-        output,
-        baseline,
-        references.texts,
-        references.forms,
-        references.frequencies,
-        resampler,
-    )
+    return describe(output, baseline, references, resampler)
 
 
 def _joined(shards: Sequence[Counts], metric: str) -> Floats:

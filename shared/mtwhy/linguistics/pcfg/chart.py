@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtwhy.arrays import Floats, Ids, Ints
-from mtwhy.kernel import kernel, kernel_with
+from mtwhy.kernel import kernel_with
 from mtwhy.linguistics.pcfg.grammar import Grammar
 
 

@@ -1,0 +1,55 @@
+"""Makes Numba compile and load kernels sooner. These classes are no public interface of Numba's."""
+
+from functools import cache
+from typing import Any
+
+import llvmlite.binding
+from numba.core import caching, codegen, compiler
+from numba.core.runtime import _nrt_python
+
+
+class _SubroutineLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Keeps a subroutine as it was lowered, for the kernels that link it in to optimise and assemble.
+
+    Numba would do both for each subroutine, and again within each caller, which doubles LLVM's time.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        # Numba still looks up the variable that holds the function's environment.
+        variables = [str(own) for own in self._final_module.global_variables if "NumbaEnv" in own.name]
+        self._final_module: Any = llvmlite.binding.parse_assembly("\n".join(variables))
+
+
+class SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _SubroutineLibrary(self.state.targetctx.codegen(), "subroutine")
+        return super().define_pipelines()
+
+
+class _CacheEntry(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    def reduce(self, compiled: Any) -> Any:
+        """Without the callees' environments. They serve only Python objects, and each imports its module."""
+        return *super().reduce(compiled)[:-1], ()
+
+
+class QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first importing every implementation that only compiling needs.
+
+    That import, which takes in SciPy if it is installed, is a third of a small job's time.
+    """
+
+    _impl_class = _CacheEntry
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        _name_runtime_functions()
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+@cache
+def _name_runtime_functions() -> None:
+    """Cached code holds the part of Numba's runtime that is compiled, and needs only the part in C."""
+    for name, address in _nrt_python.c_helpers.items():
+        llvmlite.binding.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
