@@ -46,7 +46,9 @@ def points(
     data: EvaluationSet, systems: dict[str, list[str]], name: str, baseline: str, encoder: bool
 ) -> dict[str, float]:
     options = {"languages": data.languages, "baseline": baseline, "metrics": ["bleu"], "resamples": 100}
-    result = mtwhy.explain(systems, data.reference, data.source, threads=1, encoder=encoder, **options)
+    result = mtwhy.explain(
+        systems, data.reference, data.source, threads=1, encoder=encoder, check_errors=False, **options
+    )
     causes = next(system.causes["bleu"] for system in result.systems if system.name == name)
     return {cause: found.points for cause, found in causes.items()}
 

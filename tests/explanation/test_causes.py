@@ -62,6 +62,27 @@ def test_causes_sum_to_sacrebleus_gap_and_swapping_the_systems_negates_them():
     ]
 
 
+@pytest.mark.parametrize(
+    ("cause", "shape"),
+    [("dropped", "everything"), ("untranslated", "whole segment"), ("reordered", "reversed")],
+)
+@pytest.mark.parametrize("metric", ["ter", "chrf"])
+def test_lost_words_are_worth_what_their_own_system_would_have_written(cause, shape, metric):
+    """The baseline is the reference itself, so its words are worth far more than the system's."""
+    weak = [
+        " ".join(
+            word[::-1] if place % 3 == 1 and word.isalpha() else word
+            for place, word in enumerate(line.split())
+        )
+        for line in REFERENCE
+    ]
+    spoilt = spoil(weak, SOURCE, cause, shape, 0.25, seed=1)
+    _, system = explain({"perfect": REFERENCE, "spoilt": spoilt}, "perfect", metrics=[metric])
+    oracle = getattr(sacrebleu, f"corpus_{metric}")
+    loss = oracle(spoilt, [REFERENCE]).score - oracle(weak, [REFERENCE]).score
+    assert system.causes[metric][cause].points == pytest.approx(loss, rel=0.15)
+
+
 @pytest.mark.parametrize(("cause", "shape"), [(cause, shape) for cause in FAULTS for shape in FAULTS[cause]])
 def test_a_planted_fault_is_named_and_sized(cause, shape):
     spoilt = spoil(GOOD, SOURCE, cause, shape, 0.2, seed=1)

@@ -62,9 +62,11 @@ def gather_evidence(source: Tokens, offsets: Ints, baseline: TokenTable, system:
     ours[(ours == DROPPED) | (ours == UNTRANSLATED) & ~after["copied"]] = NO_CAUSE
     marks = [_marks(original, SOURCE, _linked_causes(original, baseline, theirs))]
     for text, output, causes in (BASELINE, baseline, theirs), (SYSTEM, system, ours):
+        # A moved word may have another cause too.
+        out_of_order = output.tokens["moved"] | (causes == REORDERED)
         marks += [
-            _marks(output, text, causes),
-            _marks(output, text, np.where(output.tokens["moved"], REORDERED, NO_CAUSE)),
+            _marks(output, text, np.where(causes == REORDERED, NO_CAUSE, causes)),
+            _marks(output, text, np.where(out_of_order, REORDERED, NO_CAUSE)),
         ]
     return Evidence(plain, np.vstack(marks))
 
@@ -86,7 +88,7 @@ def signed_sizes(baseline: TokenTable, system: TokenTable) -> Floats32:
         sizes += np.bincount(output.rows * len(CAUSES) + np.maximum(causes, 0), signs, sizes.size).reshape(
             sizes.shape
         )
-        sizes[:, REORDERED] += np.bincount(output.rows, tokens["moved"], len(sizes))
+        sizes[:, REORDERED] += np.bincount(output.rows, tokens["moved"] & (causes != REORDERED), len(sizes))
     lengths = np.diff(baseline.offsets) + np.diff(system.offsets)
     return np.asarray(sizes / np.maximum(lengths, 1)[:, None], np.float32)
 
@@ -124,7 +126,7 @@ def _shared(output: TokenTable, other: TokenTable) -> Bools:
 
 def _linked_causes(source: TokenTable, baseline: TokenTable, causes: Ints) -> Ints:
     """For each source token, the cause of the baseline's words for it."""
-    linked = (causes != NO_CAUSE) & (causes != FORMATTING) & (baseline.tokens["strength"] > 0.5)
+    linked = ~np.isin(causes, (NO_CAUSE, FORMATTING, REORDERED)) & (baseline.tokens["strength"] > 0.5)
     found = np.full(len(source.tokens), NO_CAUSE)
     found[source.offsets[baseline.rows[linked]] + baseline.tokens["link"][linked]] = causes[linked]
     # Links miss some words inside a dropped passage, and a highlight full of holes is hard to read.

@@ -4,12 +4,14 @@ import numpy as np
 
 from mtwhy.arrays import Bools, Bytes, Floats32, Ints
 from mtwhy.explanation.causes.pairing import SURE_LINK, is_free, pair_tokens, room_to_pair, site_end
-from mtwhy.explanation.causes.table import NO_STEP, STEP_REWORDS, SYSTEMS_STEP, step_of
+from mtwhy.explanation.causes.table import NO_STEP, STEP_IS_WORDING, STEP_REWORDS, SYSTEMS_STEP, step_of
 from mtwhy.explanation.causes.tokens import LOOP, Tokens, TokenTable
 from mtwhy.kernel import kernel, subroutine
 
 DROPPED, ADDED, UNTRANSLATED, REPEATED = map(step_of, ("dropped", "added", "untranslated", "repeated"))
-NUMBERS, FORMATTING, INFLECTION = map(step_of, ("numbers", "formatting", "inflection"))
+REORDERED, NUMBERS, FORMATTING, INFLECTION = map(
+    step_of, ("reordered", "numbers", "formatting", "inflection")
+)
 FUNCTION_WORD, COMMON_WORD = step_of("function_word"), step_of("common")
 
 # A paraphrase is often a word or two longer. This many more are a surplus whatever their links say.
@@ -19,6 +21,8 @@ _WIDE_LEAD = 0.15
 _DECISIVE = 0.45
 _SURE_WORTH = 0.2
 _LENGTH_VARIANCE = 2.0
+# In a jumble, the words that both outputs have step backwards this often, and in this share of their steps.
+_JUMBLE_BREAKS, _JUMBLE_SHARE = 4, 0.15
 
 
 def label_edits(
@@ -87,6 +91,7 @@ def _label_all(
         expected = length_ratio * _characters(source)
         misfit = (_characters(right) - expected) ** 2 - (_characters(left) - expected) ** 2
         _label_sites(left, right, source, misfit / (2 * _LENGTH_VARIANCE * (expected + 10)))
+        _label_jumble(left, right)
         _label_new_openings(left, right)
         _label_new_openings(right, left)
 
@@ -324,6 +329,22 @@ def _label_rest(one: Tokens, two: Tokens, source: Tokens) -> None:
                 site[k].step = FORMATTING
             elif is_free(site[k]):
                 site[k].step = NUMBERS if site[k].number or (numbers and words <= 3) else step
+
+
+@subroutine
+def _label_jumble(left: Tokens, right: Tokens) -> None:
+    """Where the order is destroyed, no word can be told to replace another, so all of that is word order."""
+    shared = breaks = 0
+    previous = -1
+    for i in range(len(left)):
+        j = left[i].partner
+        if j >= 0 and left[i].key == right[j].key:
+            shared, breaks, previous = shared + 1, breaks + (j < previous), j
+    if breaks >= _JUMBLE_BREAKS and breaks >= _JUMBLE_SHARE * shared:
+        for tokens in (left, right):
+            for k in range(len(tokens)):
+                if STEP_IS_WORDING[tokens[k].step]:
+                    tokens[k].step = REORDERED
 
 
 @subroutine

@@ -1,32 +1,34 @@
-"""The words that one output drops or leaves untranslated, and what they would be worth in its own wording.
+"""The words whose wording cannot be compared, since one output drops them, copies them or jumbles them.
 
 A step that mends such a fault borrows the other output's words. If those are better than what the faulty
-system writes elsewhere, the step earns more than mending would: the rest is word choice. So each lost word
-is taken to differ in word choice by as much as the average word that both outputs have.
+system writes elsewhere, the step earns more than mending would: the rest is wording. So each lost word
+is taken to differ in wording by as much as the average word that both outputs have.
 """
 
 import numpy as np
 
 from mtwhy.arrays import Floats, Floats32
-from mtwhy.explanation.causes.table import CAUSE_OF_STEP, CAUSES, column_of
+from mtwhy.explanation.causes.table import CAUSE_OF_STEP, CAUSES, column_of, step_of
 from mtwhy.explanation.causes.tokens import TokenTable
 
-LOSING_CAUSES = [column_of("dropped"), column_of("untranslated")]
+LOSING_CAUSES = [column_of(name) for name in ("dropped", "untranslated", "reordered")]
 _STEP_IS_FAULT = np.array([*(bool(cause.fault) for cause in CAUSES), False])[CAUSE_OF_STEP]
 
 
 def count_lost_words(baseline: TokenTable, system: TokenTable) -> Floats32:
     """For each segment: the tokens lost to each of `LOSING_CAUSES`, and last those that both outputs have."""
-    counts = np.zeros((len(system.offsets) - 1, len(LOSING_CAUSES) + 1), np.float32)
+    segments = len(system.offsets) - 1
+    borrowed, shared, is_jumble = np.zeros((2, segments)), np.zeros(segments), np.zeros(segments, np.bool_)
     for output in baseline, system:
-        faults = np.flatnonzero(_STEP_IS_FAULT[output.tokens["step"]])
+        steps = output.tokens["step"]
+        faults = np.flatnonzero(_STEP_IS_FAULT[steps])
         tokens, rows = output.tokens[faults], output.rows[faults]
-        borrowed = ~tokens["at_fault"] & (tokens["partner"] < 0)
-        for column, cause in enumerate(LOSING_CAUSES):
-            own = borrowed & (CAUSE_OF_STEP[tokens["step"]] == cause)
-            counts[:, column] += np.bincount(rows[own], minlength=len(counts))
-        counts[:, -1] += (np.diff(output.offsets) - np.bincount(rows, minlength=len(counts))) / 2
-    return counts
+        is_borrowed = ~tokens["at_fault"] & (tokens["partner"] < 0)
+        for counts, cause in zip(borrowed, LOSING_CAUSES, strict=False):
+            counts += np.bincount(rows, is_borrowed & (CAUSE_OF_STEP[tokens["step"]] == cause), segments)
+        shared += (np.diff(output.offsets) - np.bincount(rows, minlength=segments)) / 2
+        is_jumble[output.rows[steps == step_of("reordered")]] = True
+    return np.column_stack([*borrowed, shared * is_jumble, shared * ~is_jumble]).astype(np.float32)
 
 
 def lost_per_shared_word(totals: Floats) -> Floats:

@@ -7,7 +7,15 @@ import numpy as np
 
 from mtwhy.arrays import Bools, Floats, Floats32, Numbers
 from mtwhy.explanation.causes.lost_words import LOSING_CAUSES, lost_per_shared_word
-from mtwhy.explanation.causes.table import CAUSES, ORDERS, STEP_REWORDS, STEPS, WORD_KINDS, step_of, steps_of
+from mtwhy.explanation.causes.table import (
+    CAUSES,
+    ORDERS,
+    STEP_IS_WORDING,
+    STEPS,
+    WORD_KINDS,
+    step_of,
+    steps_of,
+)
 from mtwhy.metrics.measure import Measure
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.metrics.significance import LEVEL, holm, mean_gradient
@@ -69,15 +77,15 @@ def split_gap(
 
 
 def _value_lost_words(samples: Floats, unit_shares: Floats, lost: Floats32, resampler: Resampler) -> None:
-    """Moves the wording of lost words from their faults to word choice. Both arrays go by step."""
+    """Moves the wording of lost words from their faults to the steps of wording. Both arrays go by step."""
     ratios, by_unit = lost_per_shared_word(resampler.totals(lost)), resampler.by_unit(lost)
-    rewording = np.flatnonzero(STEP_REWORDS)
-    moved = samples[:, rewording].sum(axis=1, keepdims=True) * ratios
+    wording = np.flatnonzero(STEP_IS_WORDING)
+    moved = samples[:, wording].sum(axis=1, keepdims=True) * ratios
     for column, cause in enumerate(LOSING_CAUSES):
         step = steps_of(CAUSES[cause])[0]
         samples[:, step] -= moved[:, column]
         unit_shares[:, step] -= moved[0, column] * by_unit[:, column] / max(by_unit[:, column].sum(), 1)
-    samples[:, rewording] *= 1 + ratios.sum(axis=1, keepdims=True)
+    samples[:, wording] *= 1 + ratios.sum(axis=1, keepdims=True)
 
 
 def tested_points(samples: Floats, p_value: float, segments: int) -> Points:
