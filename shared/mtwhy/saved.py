@@ -58,9 +58,8 @@ def overview(
 
     With `output=`, writes report.html to that folder.
     """
-    from mtwhy.explanation.trends import compare_results
+    from mtwhy.explanation.trends import compare_results, named_result
     from mtwhy.report.overview import render_overview
-    from mtwhy.results.overview import NamedResult
     from mtwhy.results.score import Scores
 
     given = [results] if isinstance(results, str | os.PathLike) else results
@@ -74,7 +73,7 @@ def overview(
         result, report = load(file), file.resolve().with_name("report.html")
         if not isinstance(result, Scores):
             raise InputError(f"{file} is from `{result.job}`. Give results of score, explain or check.")
-        named.append(NamedResult(str(name), result, report if report.is_file() else None))
+        named.append(named_result(str(name), result, report if report.is_file() else None))
     compared = compare_results(named)
     if output is not None:
         try:

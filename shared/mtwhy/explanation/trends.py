@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from mtwhy.corpus.testset import TestSet, fingerprint_of
 from mtwhy.metrics.resampling import Resampler
 from mtwhy.metrics.significance import LEVEL, holm
 from mtwhy.results.base import Estimate
-from mtwhy.results.overview import NamedResult, Overview, Setback, Trend
+from mtwhy.results.overview import NamedResult, Overview, SegmentScores, Setback, Trend
 from mtwhy.results.score import MetricInfo, Score, Scores, SystemScores
 
 CHANGING = "the changing system"
@@ -28,10 +29,29 @@ class _Step:
     after: SystemScores
 
 
+def named_result(name: str, result: Scores, report: Path | None) -> NamedResult:
+    """Keeps what an overview needs of the result's segments."""
+    segments, fingerprint = result.segments, result.test_set.fingerprint
+    if segments is None:
+        return NamedResult(name, result, report, None, fingerprint)
+    documents = TestSet(None, {}, segments.outputs, segments.domains, segments.documents).units
+    scores = {
+        system: {measure: np.array(column, float) for measure, column in own.items()}
+        for system, own in segments.scores.items()
+    }
+    return NamedResult(
+        name,
+        result.model_copy(update={"segments": None}),
+        report,
+        SegmentScores(documents, scores),
+        fingerprint or fingerprint_of(segments.source, segments.references),
+    )
+
+
 def compare_results(results: Sequence[NamedResult]) -> Overview:
     numbers: dict[object, int] = {}
     results = [
-        replace(named, test_set=numbers.setdefault(_identity(named.result) or named.name, len(numbers) + 1))
+        replace(named, test_set=numbers.setdefault(_identity(named) or named.name, len(numbers) + 1))
         for named in results
     ]
     alike: dict[tuple[int, str, str], list[NamedResult]] = defaultdict(list)
@@ -52,10 +72,9 @@ def compare_results(results: Sequence[NamedResult]) -> Overview:
     return Overview(results, trends, _worst_first(setbacks), comparisons)
 
 
-def _identity(result: Scores) -> tuple[str, str | None] | None:
+def _identity(named: NamedResult) -> tuple[str, str | None] | None:
     """None if the result does not show which test set it is of."""
-    test_set, segments = result.test_set, result.segments
-    texts = test_set.fingerprint or (segments and fingerprint_of(segments.source, segments.references))
+    test_set, texts = named.result.test_set, named.fingerprint
     # References tell target languages apart, but one source is translated into many.
     return (texts, None if test_set.references else test_set.target_language) if texts else None
 
@@ -100,19 +119,16 @@ def _change(step: _Step) -> tuple[float, float | None]:
     """The change in score, and the p-value of a paired test on segment scores, if both results have them."""
     name = step.metric.name
     change = step.after.scores[name].value - step.before.scores[name].value
-    earlier, later = step.earlier.result.segments, step.later.result.segments
+    earlier, later = step.earlier.segment_scores, step.later.segment_scores
     if not (earlier and later):
         return change, None
-    gaps = np.array(later.scores[step.after.name][name], float) - np.array(
-        earlier.scores[step.before.name][name], float
-    )
+    gaps = later.scores[step.after.name][name] - earlier.scores[step.before.name][name]
     common = np.flatnonzero(~np.isnan(gaps))
     if not len(common):
         return change, None
     if len(common) < len(gaps):
         change = float(gaps[common].mean())
-    units = TestSet(None, {}, later.outputs, later.domains, later.documents).units
-    resampler = Resampler(units[common])
+    resampler = Resampler(later.documents[common])
     shares = resampler.by_unit(gaps[common, None])[:, 0]
     return change, resampler.p_value(shares) if shares.sum() * change > 0 else 1.0
 

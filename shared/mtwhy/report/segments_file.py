@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from mtwhy.errors import InputError
 from mtwhy.report.tables import FORMULA_STARTS
@@ -14,13 +16,14 @@ def read_segments_table(file: str, text: str, result: Scores) -> Segments | None
     """Scores have the four decimals that the file has. None if the file holds no texts."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     try:
-        header, *rows = [
-            [_text(cell) for cell in row] for row in csv.reader(io.StringIO(text, newline=""), "excel-tab")
-        ]
-        if "output" not in header:
+        rows = csv.reader(io.StringIO(text, newline=""), "excel-tab")
+        header, rows_by_system = _texts(next(rows, [])), defaultdict(list)
+        if header and "output" not in header:
             return None
-        by_system = {system.name: _columns(header, rows, system.name, result) for system in result.systems}
-        first = next(iter(by_system.values()))
+        for row in filter(None, rows):
+            rows_by_system[_text(row[0])].append(row)
+        by_system = {own.name: _columns(header, rows_by_system[own.name], result) for own in result.systems}
+        first = {name: _texts(cells) for name, cells in next(iter(by_system.values())).items()}
         names = result.test_set.references
         return Segments(
             ids=first.get("id"),
@@ -30,14 +33,16 @@ def read_segments_table(file: str, text: str, result: Scores) -> Segments | None
             },
             domains=first.get("domain"),
             documents=first.get("document"),
-            outputs={name: own["output"] for name, own in by_system.items()},
+            outputs={name: _texts(own["output"]) for name, own in by_system.items()},
             scores={
                 name: {
                     m.name: [float(cell) if cell else None for cell in own[m.name]] for m in result.metrics
                 }
                 for name, own in by_system.items()
             },
-            causes={name: own["cause"] for name, own in by_system.items() if any(own.get("cause", ()))},
+            causes={
+                name: _texts(own["cause"]) for name, own in by_system.items() if any(own.get("cause", ()))
+            },
         )
     except (csv.Error, KeyError, ValueError):
         raise InputError(
@@ -45,11 +50,15 @@ def read_segments_table(file: str, text: str, result: Scores) -> Segments | None
         ) from None
 
 
-def _columns(header: list[str], rows: list[list[str]], system: str, result: Scores) -> dict[str, list[str]]:
-    own = [row for row in rows if row and row[0] == system]
-    if [row[1] for row in own if len(row) > 1] != [str(line + 1) for line in range(result.test_set.segments)]:
+def _columns(header: list[str], rows: list[list[str]], result: Scores) -> dict[str, Sequence[str]]:
+    columns: dict[str, Sequence[str]] = dict(zip(header, zip(*rows, strict=True), strict=True))
+    if list(columns["line"]) != [str(line + 1) for line in range(result.test_set.segments)]:
         raise ValueError("the lines differ")
-    return dict(zip(header, map(list, zip(*own, strict=True)), strict=True))
+    return columns
+
+
+def _texts(cells: Iterable[str]) -> list[str]:
+    return list(map(_text, cells))
 
 
 def _text(cell: str) -> str:

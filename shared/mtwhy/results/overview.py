@@ -2,15 +2,29 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mtwhy.results.score import MetricInfo, Scores, SystemScores
+
+
+@dataclass(frozen=True, eq=False)
+class SegmentScores:
+    """What a paired test between two results needs of each, in NumPy arrays."""
+
+    documents: Any
+    scores: dict[str, dict[str, Any]]
+    """By system, then measure; NaN where there is none."""
 
 
 @dataclass(frozen=True, eq=False)
 class NamedResult:
     name: str
     result: Scores
+    """Without its segments, whose texts would fill the memory in a long series."""
     report: Path | None
+    segment_scores: SegmentScores | None
+    fingerprint: str | None
+    """Of its test set, if the result shows which that is."""
     test_set: int = 0
     """Results with one number are of one test set."""
 
