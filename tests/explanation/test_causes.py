@@ -83,6 +83,18 @@ def test_lost_words_are_worth_what_their_own_system_would_have_written(cause, sh
     assert system.causes[metric][cause].points == pytest.approx(loss, rel=0.15)
 
 
+def test_unrelated_words_are_no_jumble_of_the_right_ones():
+    """Paragraphs, so that they share some words by chance."""
+    source, reference, good = (
+        [" ".join(text[at : at + 5]) for at in range(0, len(text), 5)] for text in (SOURCE, REFERENCE, GOOD)
+    )
+    rng, words = random.Random(0), " ".join(GOOD).split()
+    noise = [" ".join(rng.choices(words, k=len(line.split()))) for line in good]
+    result = mtwhy.explain({"good": good, "noise": noise}, reference, source, metrics=["bleu"], resamples=100)
+    points = {cause: found.points for cause, found in result.systems[1].causes["bleu"].items()}
+    assert abs(points["reordered"] / sum(points.values())) < 0.1
+
+
 @pytest.mark.parametrize(("cause", "shape"), [(cause, shape) for cause in FAULTS for shape in FAULTS[cause]])
 def test_a_planted_fault_is_named_and_sized(cause, shape):
     spoilt = spoil(GOOD, SOURCE, cause, shape, 0.2, seed=1)

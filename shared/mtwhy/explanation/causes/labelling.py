@@ -340,7 +340,7 @@ def _label_jumble(left: Tokens, right: Tokens) -> None:
         j = left[i].partner
         if j >= 0 and left[i].key == right[j].key:
             shared, breaks, previous = shared + 1, breaks + (j < previous), j
-    if breaks >= _JUMBLE_BREAKS and breaks >= _JUMBLE_SHARE * shared:
+    if breaks >= max(_JUMBLE_BREAKS, _JUMBLE_SHARE * shared) and 4 * shared > len(left) + len(right):
         for tokens in (left, right):
             for k in range(len(tokens)):
                 if STEP_IS_WORDING[tokens[k].step]:

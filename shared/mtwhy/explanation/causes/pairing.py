@@ -12,6 +12,7 @@ _MOST_CELLS = 64_000_000
 _MATCH_IS_BEST, _EXTENDS_RUN, _SKIP_LEFT = 1, 2, 4
 _RUN_BONUS = 4
 _NEARBY = 3
+_LEAST_SHARED = 0.25  # of the content words
 FORMATTING = step_of("formatting")
 SURE_LINK = 0.3
 
@@ -35,6 +36,9 @@ def pair_tokens(left: Tokens, right: Tokens, trace: Bytes, scores: Ints) -> None
     _pair_moved(left, right, scrambled)
     _mark_respelt(left, right)
     _pair_reworded(left, right, scrambled)
+    if _are_unrelated(left, right):
+        _unpair_moved(left)
+        _unpair_moved(right)
 
 
 @subroutine
@@ -135,6 +139,26 @@ def _is_scrambled(left: Tokens, right: Tokens) -> bool:
     return breaks > 0 and (
         unpaired_words <= breaks or (breaks >= 2 and 3 * min(breaks, 4) * breaks >= paired)
     )
+
+
+@subroutine
+def _are_unrelated(left: Tokens, right: Tokens) -> bool:
+    """Such texts share some words by chance, and it is no fault of word order that those stand elsewhere."""
+    shared = own = others = 0
+    for i in range(len(left)):
+        token = left[i]
+        own += token.content
+        shared += token.content and token.partner >= 0 and token.stem == right[token.partner].stem
+    for j in range(len(right)):
+        others += right[j].content
+    return shared + 1 < _LEAST_SHARED * min(own, others)
+
+
+@subroutine
+def _unpair_moved(tokens: Tokens) -> None:
+    for i in range(len(tokens)):
+        if tokens[i].moved:
+            tokens[i].partner, tokens[i].moved = -1, False
 
 
 @subroutine
