@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtwhy.arrays import Bools, Ids, Ints
+from mtwhy.bits import popcount
 from mtwhy.kernel import kernel, subroutine
 from mtwhy.text.ragged import Ragged
 
@@ -121,16 +122,6 @@ def _count_edits(
             edits[pair] = _distance(rows, only, m)
         for j in range(m):
             places[reference[j], j >> 6] = 0
-
-
-@subroutine
-def popcount(bits: np.uint64) -> int:
-    """LLVM turns this loop into one instruction."""
-    count = 0
-    while bits:
-        bits &= bits - _ONE
-        count += 1
-    return count
 
 
 @subroutine

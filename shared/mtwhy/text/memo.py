@@ -1,8 +1,7 @@
 """Remembers what was worked out for each word, since the texts of one job share most of their words."""
 
 from collections.abc import Callable, Sequence
-from itertools import filterfalse
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -17,9 +16,14 @@ class WordMemo(Generic[T]):
         self._known: dict[str, T] = {}
 
     def __call__(self, words: Sequence[str]) -> list[T]:
-        known = self._known
-        new = list(filterfalse(known.__contains__, words))
-        known.update(zip(new, self._compute(new), strict=True))
-        if len(known) > _MOST_WORDS:
-            self._known = {}  # and not cleared, since another thread may be reading it
-        return list(map(known.__getitem__, words))
+        found: list[Any] = list(map(self._known.get, words))
+        if places := [place for place, value in enumerate(found) if value is None]:
+            new = [words[place] for place in places]
+            computed = self._compute(new)
+            for place, value in zip(places, computed, strict=True):
+                found[place] = value
+            if len(self._known) + len(new) > _MOST_WORDS:
+                self._known = dict(zip(words, found, strict=True)) if len(words) <= _MOST_WORDS else {}
+            else:
+                self._known.update(zip(new, computed, strict=True))
+        return found

@@ -16,7 +16,7 @@ from mtwhy.alignment.joint.sweep import Method, Side, sweep
 from mtwhy.alignment.links import Links
 from mtwhy.alignment.similarity import prior_odds
 from mtwhy.alignment.stems import are_unspaced
-from mtwhy.arrays import Bools, Bytes, Floats, Floats32, Ids, Ints
+from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
 from mtwhy.kernel import kernel
 from mtwhy.specs.joint import JointSettings
 from mtwhy.text.ragged import Ragged, offsets_of
@@ -36,7 +36,7 @@ class WordShapes:
     """What the letters of each word say."""
 
     classes: Ids
-    spelt: Bytes
+    spelt: Ids
     unspaced: Bools
     lettered: Bools
 

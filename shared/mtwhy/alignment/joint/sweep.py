@@ -14,7 +14,7 @@ from mtwhy.alignment.joint.posteriors import (
     padded,
     scratch_size,
 )
-from mtwhy.arrays import Bools, Bytes, Floats, Floats32, Ids, Ints
+from mtwhy.arrays import Bools, Floats, Floats32, Ids, Ints
 from mtwhy.kernel import REORDER_SUMS, kernel, subroutine, subroutine_with
 from mtwhy.text.ragged import Ragged, offsets_of
 
@@ -51,9 +51,7 @@ class Method(NamedTuple):
     attach_above: float = 1.0
 
 
-def sweep(
-    source: Side, target: Side, ratios: Floats32, spelt: Bytes, method: Method
-) -> tuple[Counts, Floats]:
+def sweep(source: Side, target: Side, ratios: Floats32, spelt: Ids, method: Method) -> tuple[Counts, Floats]:
     """Each source token's links to target tokens, and the two directions' log-likelihoods.
 
     The HMM's likelihood is true only without a bonus.
@@ -76,7 +74,7 @@ def _sweep(
     source: Side,
     target: Side,
     ratios: Floats32,
-    spelt: Bytes,
+    spelt: Ids,
     method: Method,
     lengths: Ints,
     partners: Ids,

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtwhy.arrays import Floats, Ids, Ints
+from mtwhy.bits import popcount
 from mtwhy.kernel import kernel
-from mtwhy.metrics.edits import popcount
 from mtwhy.text.ragged import Ragged
 
 MAX_SHIFT = 10

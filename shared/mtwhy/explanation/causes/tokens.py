@@ -1,7 +1,7 @@
 """The table of tokens that the kernels of edit accounting read and mark."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -92,17 +92,19 @@ def output_tokens(
 
 
 def _tokens(words: Words, traits: FormTraits) -> Tokens:
-    ids = words.text.ids
-    tokens = np.zeros(len(ids), TOKEN)
+    tokens = _first_tokens(traits).take(words.text.ids)
+    tokens["start"], tokens["end"] = words.starts, words.ends
+    return tokens
+
+
+@lru_cache(maxsize=2)  # a source's and a target's
+def _first_tokens(traits: FormTraits) -> Tokens:
+    """For each form, a token that is not yet linked, paired or labelled."""
+    tokens = np.zeros(len(traits.key), TOKEN)
     for name in "letters", "key", "stem", "number", "unspaced", "content", "negation":
-        tokens[name] = getattr(traits, name).take(ids)
-    tokens["word"], tokens["link"], tokens["partner"], tokens["step"] = (
-        tokens["letters"] != 0,
-        -1,
-        -1,
-        NO_STEP,
-    )
-    tokens["form"], tokens["start"], tokens["end"] = ids, words.starts, words.ends
+        tokens[name] = getattr(traits, name)
+    tokens["form"], tokens["word"] = np.arange(len(tokens)), traits.letters != 0
+    tokens["link"], tokens["partner"], tokens["step"] = -1, -1, NO_STEP
     return tokens
 
 

@@ -14,6 +14,8 @@ from mtwhy.text.keys import places_in
 from mtwhy.text.ragged import Ragged
 
 _BLOCK_TOKENS = 500_000
+# A use of an n-gram is one integer, so that one sort groups them: its hash, then its segment and system.
+_PLACE_BITS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,23 +72,23 @@ class AllOutputs:
 
     def _uses(self, length: int) -> Iterator[_Uses]:
         """Block by block, since all the outputs' n-grams at once would be most of a large job's memory."""
-        kept, tokens = np.flatnonzero(self.subdocuments >= 0), sum(len(own.ids) for own in self.outputs)
-        for segments in np.array_split(kept, 1 + tokens // _BLOCK_TOKENS):
+        kept, systems = np.flatnonzero(self.subdocuments >= 0), self.shape[0]
+        blocks = 1 + max(sum(len(own.ids) for own in self.outputs), len(kept) * systems) // _BLOCK_TOKENS
+        for segments in np.array_split(kept, blocks):
             text = Ragged.join([output.take(segments) for output in self.outputs])
             rows = text.rows
             starts = np.flatnonzero(np.arange(len(rows)) + length <= text.offsets[rows + 1])
-            keys = span_keys(text.ids, Spans(starts, starts + length)) & (2**63 - 1)
-            hashes, numbers = np.unique(keys, return_inverse=True)
-            system, segment = np.divmod(rows[starts], max(len(segments), 1))
-            used = distinct((numbers * len(segments) + segment) * self.shape[0] + system)
-            # Those are sorted, so the systems that share an n-gram in a segment form a run.
-            places, system = np.divmod(used, self.shape[0])
-            numbers, segment = np.divmod(places, max(len(segments), 1))
-            opens = np.diff(places, prepend=-1) != 0
-            runs = np.cumsum(opens) - 1
-            cells = system * self.shape[1] + self.subdocuments[segments[segment]]
+            keys = span_keys(text.ids, Spans(starts, starts + length)) & (2**63 - 2**_PLACE_BITS)
+            place_of_row = np.arange(len(text)).reshape(-1, systems).T.ravel()
+            used = distinct(keys | place_of_row[rows[starts]])
+            hashes, places = used >> _PLACE_BITS, used & (2**_PLACE_BITS - 1)
+            is_first = np.diff(hashes, prepend=-1) != 0
+            # The systems that share an n-gram in a segment form a run.
+            opens = is_first | (np.diff(places // systems, prepend=-1) != 0)
+            numbers, runs = np.cumsum(is_first) - 1, np.cumsum(opens) - 1
+            cells = (self.subdocuments[segments, None] + np.arange(systems) * self.shape[1]).ravel()[places]
             is_lone = np.bincount(numbers[opens])[numbers] == 1
-            yield _Uses(cells, np.bincount(runs)[runs] - 1, hashes[numbers], is_lone, hashes)
+            yield _Uses(cells, np.bincount(runs)[runs] - 1, hashes, is_lone, hashes[is_first])
 
 
 POOLED = FeatureGroup[AllOutputs]("hypothesis")
