@@ -7,7 +7,7 @@ import os
 import sys
 from contextlib import suppress
 
-from mtwhy.runtime.memory import with_roomy_stack
+from mtwhy.runtime.memory import reuse_freed_memory, with_roomy_stack
 
 
 def main() -> None:
@@ -21,6 +21,7 @@ def main() -> None:
     os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
     # Importing makes so many lasting objects that collecting at the usual rate slows every start.
     gc.set_threshold(1_000_000)
+    reuse_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # the terminal's encoding may lack a quoted word
     succeeded = False

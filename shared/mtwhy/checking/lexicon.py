@@ -6,6 +6,7 @@ different sources count, and a word is expected to find its partner only as ofte
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from mtwhy.alignment.bitext import Bitext
 from mtwhy.alignment.links import Links
 from mtwhy.alignment.stems import fold_all
 from mtwhy.arrays import Bools, Floats, Ids, Ints
-from mtwhy.checking.text import STEM_LETTERS
+from mtwhy.checking.text import STEM_LETTERS, Text
 from mtwhy.kernel import kernel
 from mtwhy.text.ragged import Ragged, offsets_of
 from mtwhy.text.vocabulary import Vocabulary
@@ -50,16 +51,20 @@ class Lexicon:
     source: LexiconSide
     target: LexiconSide
 
-    def support(self, bitext: Bitext) -> tuple[Support, Support]:
-        """Whether each source token and each target token has a partner on its line."""
-        numbers = Vocabulary(zip(self.stems, range(len(self.stems)), strict=True))
-        source, target = _stemmed(bitext, numbers)
+    def support(self, source_text: Text, output: Text) -> tuple[Support, Support]:
+        """Whether each source token and each output token has a partner on its line."""
+        numbers = Vocabulary(self._numbers)
+        source, target = (own.words.text.recode(numbers.ids(own.stems)) for own in (source_text, output))
         supports = []
         for side, own, other in (self.source, source, target), (self.target, target, source):
             known = np.minimum(own.ids, len(self.stems) - 1)
             found = _has_partner(own, other, side.partners, len(numbers))
             supports.append(Support(found, side.usual[known], side.chance[known]))
         return supports[0], supports[1]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {stem: number for number, stem in enumerate(self.stems)}
 
 
 def learn_lexicon(bitext: Bitext, links: Links, origins: Ints) -> Lexicon:

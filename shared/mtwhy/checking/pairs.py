@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from mtwhy.alignment.bitext import Bitext
 from mtwhy.arrays import Bools, Floats
 from mtwhy.checking.identification import family_of
 from mtwhy.checking.lexicon import Support
@@ -72,10 +71,7 @@ class Pairs:
 
     @cached_property
     def supports(self) -> tuple[Support, Support]:
-        source, output = self.source, self.output
-        return self.profile.lexicon.support(
-            Bitext(source.words.text, output.words.text, source.forms, output.forms)
-        )
+        return self.profile.lexicon.support(self.source, self.output)
 
     @cached_property
     def coverages(self) -> tuple[Coverage, Coverage]:

@@ -10,7 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 from mtwhy.alignment.stems import are_unspaced, fold_all
-from mtwhy.arrays import Bools, Floats, Ints
+from mtwhy.arrays import Bools, Floats, Ids, Ints
 from mtwhy.checking.flaw import Item, blanked
 from mtwhy.checking.lines import Lines
 from mtwhy.checking.rules.links import find_links
@@ -18,6 +18,7 @@ from mtwhy.checking.rules.markup import find_tags
 from mtwhy.checking.rules.placeholders import find_placeholders
 from mtwhy.results.causes import Span
 from mtwhy.text.keys import are_among
+from mtwhy.text.vocabulary import Vocabulary
 from mtwhy.text.words import WordSplitter
 
 STEM_LETTERS = 5
@@ -77,6 +78,10 @@ class Text(Lines):
     def stems(self) -> list[str]:
         """By form."""
         return fold_all(self.forms, STEM_LETTERS)
+
+    @cached_property
+    def caseless_ids(self) -> Ids:
+        return Vocabulary().ids(map(str.lower, self.forms))[self.ids]
 
     @cached_property
     def counts(self) -> dict[str, int]:

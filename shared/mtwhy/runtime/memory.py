@@ -7,11 +7,29 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+# Settings of glibc's `mallopt`.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+
+def reuse_freed_memory() -> None:
+    """Has all threads share one heap, which keeps what arrays of a usual size have freed.
+
+    Otherwise half of a small job's pages are fetched anew. It is for a process that is mtwhy's own.
+    """
+    if configure := _of_glibc("mallopt"):
+        configure(_M_ARENA_MAX, 1)
+        configure(_M_MMAP_THRESHOLD, 16 * 2**20)
+        configure(_M_TRIM_THRESHOLD, 32 * 2**20)
+
 
 def release_freed_memory() -> None:
-    """glibc keeps what each thread has freed, so the peaks of a large job's stages would add up."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+    """Or the peaks of a large job's stages would add up."""
+    if trim := _of_glibc("malloc_trim"):
         trim(0)
+
+
+def _of_glibc(function: str) -> Callable[..., int] | None:
+    return getattr(ctypes.CDLL(None), function, None) if sys.platform == "linux" else None
 
 
 def with_roomy_stack(work: Callable[[], T]) -> T:

@@ -10,7 +10,6 @@ from mtwhy.checking.flaw import Flaw, quote
 from mtwhy.checking.pairs import Pairs
 from mtwhy.checking.text import Text
 from mtwhy.kernel import kernel
-from mtwhy.text.vocabulary import Vocabulary
 
 _LONGEST_PERIOD = 60  # tokens
 _LOOP_IN_WORD = re.compile(r"(\w{1,12}?)\1{7,}")
@@ -50,7 +49,7 @@ def have_loops(lines: Sequence[str]) -> Bools:
 def _loops(text: Text) -> Ints:
     """For each line's longest loop: its first token, its period, and how many tokens echo earlier ones."""
     loops = np.zeros((len(text.lines), 3), np.int64)
-    _find_loops(Vocabulary().ids(map(str.lower, text.forms))[text.ids], text.offsets, loops)
+    _find_loops(text.caseless_ids, text.offsets, loops)
     return loops
 
 

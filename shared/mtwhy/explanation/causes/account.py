@@ -1,5 +1,6 @@
 """One system's account: its gaps by cause, its recurring substitutions and its worst segments."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -31,11 +32,16 @@ class Account:
     """The lines where that cause is a fault of the baseline's."""
     substitutions: list[Substitution] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        # Read from the store, each segment would have its own copy of the name.
+        self.segment_causes[:] = map(sys.intern, self.segment_causes)
+
 
 def settle(measures: Sequence[Measure], splits: Sequence[GapSplit], shards: Sequence[Edits]) -> Account:
     """Examples are chosen by their harm in all these measures, and have their points in the first."""
-    losses = [-measure.gain(split.shares) for measure, split in zip(measures, splits, strict=True)]
-    harm = np.sum([loss / max(np.abs(loss).sum(), 1e-12) for loss in losses], axis=0)
+    harm = np.zeros_like(splits[0].shares)
+    for measure, split in zip(measures, splits, strict=True):
+        harm -= measure.gain(split.shares) / max(np.abs(split.shares).sum(), 1e-12)
     marks = _renumbered([edits.evidence.marks for edits in shards], shards)
     evidence = Evidence(np.vstack([edits.evidence.plain for edits in shards]), marks)
     shares = splits[0].shares

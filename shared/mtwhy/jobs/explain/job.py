@@ -61,12 +61,13 @@ def plan(spec: ExplainSpec, given: ExplainInput, run: Runner) -> Explanation:
         scores = with_errors(scores, find_errors(analysis, aligned), scoring.test_set, resampler)
     features = np.stack([found.value.features for found in aligned.values()])
     costs = np.stack([found.value for found in decoders]) if decoders else None
-    regression = regress_scores(spec, given, measured, learnt.value.source, features, pooled, costs)
+    regression = regress_scores(spec, given, measured, analysis.pool.source, features, pooled, costs)
     errors = error_accountants(scoring.test_set, measured, scores.baseline, resampler)
     links = {name: found.value.links for name, found in aligned.items()} if errors else {}
     finders = [
         RecurringErrors(own.measure, own.test_set, analysis.pool, analysis.words, links) for own in errors
     ]
+    del analysis  # a large job's words would not fit beside its segments' scores
     segments = score_result.list_segments(scoring.test_set, measured)
     result = assemble(given, scores, segments, accounts, errors, views, regression)
     result = result.model_copy(update={"pairs": all_pairs(scores, measured, resampler)})

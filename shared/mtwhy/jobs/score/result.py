@@ -151,4 +151,7 @@ def _notes(given: ScoreInput, measured: Measurements) -> list[str]:
 
 
 def _with_nones(scores: Floats) -> list[float | None]:
-    return list(np.where(np.isnan(scores), np.array(None), scores).tolist())
+    listed: list[float | None] = scores.tolist()
+    for segment in np.flatnonzero(np.isnan(scores)).tolist():
+        listed[segment] = None
+    return listed
