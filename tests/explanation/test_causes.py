@@ -12,9 +12,10 @@ from benchmarks.faults import FAULTS, spoil
 from mtwhy.explanation.causes import hybrids, labelling, tokens
 from mtwhy.explanation.causes.edits import LinkedOutput, label_pair
 from mtwhy.explanation.causes.hybrids import ALL_STEPS
-from mtwhy.explanation.causes.rehearsal import rehearse
 from mtwhy.explanation.causes.table import CAUSE_OF_STEP, CAUSES
 from mtwhy.explanation.pooling import pool_texts
+from mtwhy.jobs.explain.rehearsal import rehearse
+from mtwhy.metrics import edits
 from mtwhy.report.scores import explain_summary
 from mtwhy.text.words import locate_words
 
@@ -253,6 +254,7 @@ def test_a_segment_too_long_to_compare_is_refused():
 
 def test_the_rehearsal_compiles_for_the_types_of_a_real_job():
     kernels = labelling._label_all, hybrids._write_all, tokens._mark_source, tokens._mark_output
+    kernels += (edits._count_edits,)
     rehearse()
-    explain({"good": GOOD, "poor": POOR}, "good", metrics=["bleu"])
-    assert [len(kernel.signatures) for kernel in kernels] == [1] * 4
+    explain({"good": GOOD, "poor": POOR}, "good")
+    assert [len(kernel.signatures) for kernel in kernels] == [1] * 5

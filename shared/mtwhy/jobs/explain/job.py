@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mtwhy.explanation.causes.rehearsal import compiling_meanwhile
 from mtwhy.explanation.errors.recurring import RecurringErrors
 from mtwhy.jobs import Job
 from mtwhy.jobs.align.encoding import similarities_by_output
@@ -13,6 +12,7 @@ from mtwhy.jobs.explain.errors import error_accountants, with_recurring_errors
 from mtwhy.jobs.explain.inputs import ExplainInput, prepare
 from mtwhy.jobs.explain.pairs import all_pairs
 from mtwhy.jobs.explain.regression import regress_scores
+from mtwhy.jobs.explain.rehearsal import compiling_meanwhile
 from mtwhy.jobs.explain.result import assemble
 from mtwhy.jobs.explain.stages import Analysis
 from mtwhy.jobs.score import result as score_result

@@ -1,9 +1,10 @@
-"""Compiles the kernels of the causes in a second process. They are two fifths of a first run's time.
+"""Compiles the kernels of TER and of the causes in a second process, beside those of the aligner.
 
 Numba compiles one function at a time in a process, so a thread would gain nothing.
 """
 
 import gc
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -16,7 +17,9 @@ from mtwhy.explanation.causes import labelling
 from mtwhy.explanation.causes.edits import LinkedOutput, find_edits
 from mtwhy.explanation.causes.traits import learn_traits
 from mtwhy.kernel import has_kernels
+from mtwhy.metrics.suite import plan_metrics, segment_statistics
 from mtwhy.runtime.memory import with_roomy_stack
+from mtwhy.specs.metrics import MetricOptions
 from mtwhy.text.words import WordSplitter
 
 
@@ -38,6 +41,8 @@ def compiling_meanwhile(has_spare_core: Callable[[], bool]) -> Iterator[None]:
 
 def rehearse() -> None:
     splitter, texts = WordSplitter(), (["the old one"], ["a new one"])
+    references = [texts[0]]
+    segment_statistics(plan_metrics(MetricOptions(metrics=("ter",)), references), texts[1], references)
     source, outputs = splitter.split(["der eine"]), [splitter.split(text) for text in texts]
     forms = splitter.vocabulary.forms
     traits = learn_traits(source, [output.text for output in outputs], forms, forms, None)
@@ -50,3 +55,4 @@ def rehearse() -> None:
 if __name__ == "__main__":
     gc.disable()  # compiling makes many lasting objects, and this process is short
     with_roomy_stack(rehearse)
+    os._exit(0)  # the job is waiting, and freeing those objects takes long
