@@ -1,6 +1,6 @@
 """Makes Numba compile and load kernels sooner. These classes are no public interface of Numba's."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import llvmlite.binding
@@ -29,9 +29,20 @@ class SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
 
 
 class _CacheEntry(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Numba would parse all of a kernel's bitcode on loading, which only compiling a caller needs."""
+
     def reduce(self, compiled: Any) -> Any:
-        """Without the callees' environments. They serve only Python objects, and each imports its module."""
-        return *super().reduce(compiled)[:-1], ()
+        (name, kind, (machine_code, bitcode)), *fields, _ = super().reduce(compiled)
+        entries = compiled.fndesc.llvm_func_name, compiled.fndesc.llvm_cpython_wrapper_name
+        symbols = llvmlite.binding.parse_assembly("\n".join(f'@"{own}" = global i8 0' for own in entries))
+        # The last field has the callees' environments. They serve only Python objects, and import modules.
+        return ((name, kind, (machine_code, symbols.as_bitcode())), *fields, ()), bitcode
+
+    def rebuild(self, context: Any, payload: Any) -> Any:
+        fields, bitcode = payload
+        compiled = super().rebuild(context, fields)
+        compiled.library._get_module_for_linking = partial(llvmlite.binding.parse_bitcode, bitcode)
+        return compiled
 
 
 class QuickCache(caching.FunctionCache):  # type: ignore[misc]

@@ -1,10 +1,14 @@
 """The summaries and files of `score` and `explain`."""
 
+from typing import TYPE_CHECKING
+
 from mtwhy.report.tables import segments_table
 from mtwhy.report.terminal import paragraphs, table
 from mtwhy.results.base import Files
-from mtwhy.results.explain import Explanation
 from mtwhy.results.score import HumanAgreement, Score, Scores
+
+if TYPE_CHECKING:  # `score` is spared the import
+    from mtwhy.results.explain import Explanation
 
 _MOST_CHECKS = 5
 
@@ -14,7 +18,7 @@ def score_files(result: Scores) -> Files:
     return {"segments.tsv": lambda: segments_table(segments, result.metrics)} if segments else {}
 
 
-def explain_files(result: Explanation) -> Files:
+def explain_files(result: "Explanation") -> Files:
     from mtwhy.report.html import render_explanation
 
     return {**score_files(result), "report.html": lambda: render_explanation(result).encode()}
@@ -35,7 +39,7 @@ def score_summary(result: Scores) -> list[str]:
     ]
 
 
-def explain_summary(result: Explanation) -> list[str]:
+def explain_summary(result: "Explanation") -> list[str]:
     notes = [*result.notes, *([] if result.regression.models else result.regression.notes[:1])]
     return [
         _leaderboard(result),

@@ -6,7 +6,7 @@ from mtwhy.results.causes import CauseInfo, Example, Points, Substitution
 from mtwhy.results.errors import RecurringError
 from mtwhy.results.flat import Row
 from mtwhy.results.regression import Regression
-from mtwhy.results.score import PairGap, Scores, SystemScores
+from mtwhy.results.score import MetricInfo, PairGap, Scores, SystemScores
 from mtwhy.results.views import Views
 
 
@@ -22,6 +22,9 @@ class SystemExplanation(SystemScores):
     views: Views
     recurring_errors: dict[str, list[RecurringError]] = {}
     """By measure of errors, the costliest first."""
+
+    def split(self, metric: MetricInfo) -> dict[str, Points]:
+        return self.causes.get(metric.name, {})
 
     def figures(self) -> dict[str, float]:
         causes = {f"{row['measure']}/cause/{row['cause']}": row["points"] for row in self._cause_rows()}

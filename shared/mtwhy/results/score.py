@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from mtwhy.results.base import Estimate, JobResult, Record
-from mtwhy.results.causes import CauseInfo
+from mtwhy.results.causes import CauseInfo, Points
 from mtwhy.results.checks import MISALIGNING, Check
 from mtwhy.results.errors import CategoryInfo, ErrorAgreement, ErrorTable, Severity
 from mtwhy.results.findings import Finding
@@ -116,6 +116,11 @@ class SystemScores(Record):
     """None if the error checks were not run."""
     errors: dict[str, ErrorTable] = {}
     """By measure of errors, then category. Those of the checks are under `errors`."""
+
+    def split(self, metric: MetricInfo) -> dict[str, Points]:
+        """The parts of its gap to the baseline, if any are known."""
+        table = self.errors.get(metric.name, {}) if metric.is_checks else {}
+        return {category: errors.difference for category, errors in table.items() if errors.difference}
 
     def figures(self) -> dict[str, float]:
         figures = {name: score.value for name, score in self.scores.items()}

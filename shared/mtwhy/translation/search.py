@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.kernel import kernel, kernel_with
+from mtwhy.kernel import kernel_with
 from mtwhy.lm.model import END, LanguageModel, advance
 from mtwhy.text.ragged import Ragged, offsets_of
 
@@ -167,7 +167,7 @@ def _joined(tables: list[Records]) -> Records:
     )
 
 
-@kernel
+@kernel_with(allocates=True)
 def _orientation(start: Any, end: Any, last_start: Any, last_end: Any) -> Any:
     return DISCONTINUOUS - 2 * (start == last_end) - (end == last_start)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Floats, Ints
-from mtwhy.kernel import kernel_with
+from mtwhy.kernel import kernel, kernel_with
 from mtwhy.metrics.measure import Measure
 
 _LONGEST_STEP = 1.0
@@ -111,7 +111,7 @@ def _winners(offsets: Ints, scores: Floats) -> Ints:
     return winners
 
 
-@kernel_with(allocates=True)
+@kernel
 def _crossings(
     offsets: Ints, scores: Floats, slopes: Floats, first: Ints, steps: Floats, changes: Ints
 ) -> int:

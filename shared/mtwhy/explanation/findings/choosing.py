@@ -5,14 +5,16 @@ causes; major errors.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeGuard
 
 from mtwhy.explanation.causes.table import UNEXPLAINED
 from mtwhy.explanation.findings.errors import critical_errors, major_errors, no_errors
-from mtwhy.results.causes import Points
 from mtwhy.results.checks import UNUSABLE
-from mtwhy.results.explain import Explanation, SystemExplanation
 from mtwhy.results.findings import Finding
 from mtwhy.results.score import MetricInfo, Scores, SystemScores
+
+if TYPE_CHECKING:
+    from mtwhy.results.explain import Explanation
 
 MOST = 5
 _MOST_FILES = 2
@@ -39,7 +41,7 @@ def choose_findings(result: Scores) -> list[Finding]:
         verdict, causes = [_gap(others[0], first), *_second_opinions(others[0], result.metrics)], []
     else:
         verdict = [_standing(comparable, first), *_disagreement(comparable, result.metrics)]
-        explained = [system for system in comparable if _split(system, first)]
+        explained = [system for system in comparable if system.split(first)]
         causes = [_gap(system, first) for system in _most_telling(explained, first)]
     if first.is_checks:  # its causes are these very categories
         major = []
@@ -69,16 +71,14 @@ def _is_compared(system: SystemScores, metric: MetricInfo) -> bool:
     return metric.name in system.scores and system.scores[metric.name].difference is not None
 
 
-def _split(system: SystemScores, metric: MetricInfo) -> dict[str, Points]:
-    if isinstance(system, SystemExplanation):
-        return system.causes.get(metric.name, {})
-    table = system.errors.get(metric.name, {}) if metric.is_checks else {}
-    return {category: errors.difference for category, errors in table.items() if errors.difference}
+def is_explanation(result: Scores) -> "TypeGuard[Explanation]":
+    """Spares `score` the import of that class."""
+    return result.job == "explain"
 
 
 def _reliable_causes(system: SystemScores, metric: MetricInfo) -> dict[str, float]:
     """Points by cause, largest first."""
-    split = _split(system, metric)
+    split = system.split(metric)
     found = {name: part.points for name, part in split.items() if part.reliable and name != UNEXPLAINED}
     largest = max(map(abs, found.values()), default=0)
     ordered = sorted(found, key=lambda name: -abs(found[name]))
@@ -200,7 +200,7 @@ def _alone(system: SystemScores, metric: MetricInfo) -> Iterator[Finding]:
 
 
 def _drivers(result: Scores) -> Iterator[Finding]:
-    if not isinstance(result, Explanation):
+    if not is_explanation(result):
         return
     advising = {feature.name for feature in result.regression.features if feature.advises}
     for model in result.regression.models:

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from mtwhy.explanation.causes.table import CAUSES
-from mtwhy.explanation.findings.choosing import choose_findings
+from mtwhy.explanation.findings.choosing import choose_findings, is_explanation
 from mtwhy.explanation.findings.errors import clean_sentence, critical_sentence, major_sentence
-from mtwhy.results.explain import Explanation
 from mtwhy.results.findings import Finding, FindingKind
 from mtwhy.results.score import MetricInfo, Scores
 
@@ -110,12 +109,10 @@ def _gap(finding: Finding, result: Scores) -> str:
     if not finding.reliable:
         return f"There is no reliable difference in {metric.label} between {system} and {baseline}."
     along = [(cause, gain) for cause, gain in gains.items() if gain * lead > 0][:3]
-    if not along and isinstance(result, Explanation) and (largest := _largest_categories(finding, result)):
+    if not along and is_explanation(result) and (largest := _largest_categories(finding, result)):
         return f"{sentence}; most of the gap lies in {largest}, but no single category stands out reliably."
     if not along:
-        return sentence + (
-            "; no single cause stands out reliably." if isinstance(result, Explanation) else "."
-        )
+        return sentence + ("; no single cause stands out reliably." if is_explanation(result) else ".")
     clauses = [
         f"{_figure(gain)} {'points come ' if number == 0 else ''}from {_cause(cause, gain, metric, result)}"
         for number, (cause, gain) in enumerate(along)
@@ -128,12 +125,12 @@ def _gap(finding: Finding, result: Scores) -> str:
     return f"{sentence}; about {_listed(clauses)}{''.join(against[:1])}."
 
 
-def _largest_categories(finding: Finding, result: Explanation) -> str:
+def _largest_categories(finding: Finding, result: Scores) -> str:
     """Where counted errors put most of a gap, if one or two categories do. It is a count, and no test."""
     measure, gap = finding.measure or "", finding.figures["gap"]
     if result.metric(measure).split != "errors":
         return ""
-    split = next(system for system in result.systems if system.name == finding.system).causes.get(measure, {})
+    split = next(own for own in result.systems if own.name == finding.system).split(result.metric(measure))
     shares = {name: part.points / gap for name, part in split.items()}
     largest = [name for name in sorted(shares, key=lambda name: -shares[name])[:2] if shares[name] >= 0.2]
     if sum(shares[name] for name in largest) <= 0.5:
@@ -203,7 +200,7 @@ def _domains(finding: Finding, result: Scores) -> str:
 
 
 def _driver(finding: Finding, result: Scores) -> str:
-    assert isinstance(result, Explanation)
+    assert is_explanation(result)
     label = next(feature.label for feature in result.regression.features if feature.name == finding.cause)
     between_systems = finding.names["question"] == ["differences"]
     subject = "On the same text, systems score" if between_systems else "Texts score"
