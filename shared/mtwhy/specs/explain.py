@@ -46,6 +46,11 @@ class ExplainSpec(ScoreSpec):
     def outside_models(self) -> set[str]:
         return super().outside_models() | ({self.recogniser} if self.recogniser else set())
 
+    @property
+    def wants_checks(self) -> bool:
+        """They are on unless refused, so no other option turns them on. The encoder serves the links too."""
+        return self.check_errors
+
 
 KINDS = [
     JobKind(
