@@ -84,6 +84,13 @@ def test_lost_words_are_worth_what_their_own_system_would_have_written(cause, sh
     assert system.causes[metric][cause].points == pytest.approx(loss, rel=0.15)
 
 
+def test_dropping_worthless_words_costs_little_and_never_counts_as_a_gain():
+    garbled = [" ".join(word[::-1] for word in line.split()) for line in REFERENCE]
+    spoilt = spoil(garbled, SOURCE, "dropped", "everything", 0.3, seed=1)
+    _, system = explain({"perfect": REFERENCE, "spoilt": spoilt}, "perfect", metrics=["bleu"])
+    assert -5 < system.causes["bleu"]["dropped"].points <= 0
+
+
 def test_unrelated_words_are_no_jumble_of_the_right_ones():
     """Paragraphs, so that they share some words by chance."""
     source, reference, good = (

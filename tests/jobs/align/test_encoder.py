@@ -70,6 +70,14 @@ def test_neither_tasks_nor_views_nor_further_text_misplace_the_similarities(enco
     assert found.links == true_links(source, target)
 
 
+def test_explain_can_use_the_encoder_for_its_links_alone(encoder):
+    source, target = sentences(10, 6)
+    systems = {"ordered": target, "shuffled": shuffled(target)}
+    for check_errors in True, False:
+        result = mtwhy.explain(systems, target, source, check_errors=check_errors, **encoder)
+        assert [system.checked is not None for system in result.systems] == [check_errors] * 2
+
+
 def test_a_saved_model_asks_for_its_encoder(encoder, tmp_path):
     source, target = sentences(10, 6)
     trained = mtwhy.align(source, shuffled(target), **encoder, save_model=tmp_path / "model")

@@ -8,31 +8,35 @@ is taken to differ in wording by as much as the average word that both outputs h
 import numpy as np
 
 from mtwhy.arrays import Floats, Floats32
-from mtwhy.explanation.causes.table import CAUSE_OF_STEP, CAUSES, column_of, step_of
+from mtwhy.explanation.causes.table import CAUSE_OF_STEP, CAUSES, column_of, step_of, steps_of
 from mtwhy.explanation.causes.tokens import TokenTable
 
-LOSING_CAUSES = [column_of(name) for name in ("dropped", "untranslated", "reordered")]
+_BORROWING_STEPS = [
+    step for name in ("dropped", "untranslated") for step in steps_of(CAUSES[column_of(name)])
+]
+LOSING_STEPS = [*_BORROWING_STEPS, step_of("reordered")]
 _STEP_IS_FAULT = np.array([*(bool(cause.fault) for cause in CAUSES), False])[CAUSE_OF_STEP]
 
 
 def count_lost_words(baseline: TokenTable, system: TokenTable) -> Floats32:
-    """For each segment: the tokens lost to each of `LOSING_CAUSES`, and last those that both outputs have."""
+    """For each segment: the tokens lost at each of `LOSING_STEPS`, and last those that both outputs have."""
     segments = len(system.offsets) - 1
-    borrowed, shared, is_jumble = np.zeros((2, segments)), np.zeros(segments), np.zeros(segments, np.bool_)
+    borrowed = np.zeros((len(_BORROWING_STEPS), segments))
+    shared, is_jumble = np.zeros(segments), np.zeros(segments, np.bool_)
     for output in baseline, system:
         steps = output.tokens["step"]
         faults = np.flatnonzero(_STEP_IS_FAULT[steps])
         tokens, rows = output.tokens[faults], output.rows[faults]
         is_borrowed = ~tokens["at_fault"] & (tokens["partner"] < 0)
-        for counts, cause in zip(borrowed, LOSING_CAUSES, strict=False):
-            counts += np.bincount(rows, is_borrowed & (CAUSE_OF_STEP[tokens["step"]] == cause), segments)
+        for counts, step in zip(borrowed, _BORROWING_STEPS, strict=True):
+            counts += np.bincount(rows, is_borrowed & (tokens["step"] == step), segments)
         shared += (np.diff(output.offsets) - np.bincount(rows, minlength=segments)) / 2
         is_jumble[output.rows[steps == step_of("reordered")]] = True
     return np.column_stack([*borrowed, shared * is_jumble, shared * ~is_jumble]).astype(np.float32)
 
 
 def lost_per_shared_word(totals: Floats) -> Floats:
-    """From sums of `count_lost_words`, a ratio for each of `LOSING_CAUSES`.
+    """From sums of `count_lost_words`, a ratio for each of `LOSING_STEPS`.
 
     Together they are at most 1, so that a few shared words never speak for more than their own number.
     """

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtwhy.arrays import Bools, Floats, Floats32, Numbers
-from mtwhy.explanation.causes.lost_words import LOSING_CAUSES, lost_per_shared_word
+from mtwhy.explanation.causes.lost_words import LOSING_STEPS, lost_per_shared_word
 from mtwhy.explanation.causes.table import (
     CAUSES,
     ORDERS,
@@ -78,14 +78,15 @@ def split_gap(
 
 def _value_lost_words(samples: Floats, unit_shares: Floats, lost: Floats32, resampler: Resampler) -> None:
     """Moves the wording of lost words from their faults to the steps of wording. Both arrays go by step."""
-    ratios, by_unit = lost_per_shared_word(resampler.totals(lost)), resampler.by_unit(lost)
-    wording = np.flatnonzero(STEP_IS_WORDING)
-    moved = samples[:, wording].sum(axis=1, keepdims=True) * ratios
-    for column, cause in enumerate(LOSING_CAUSES):
-        step = steps_of(CAUSES[cause])[0]
-        samples[:, step] -= moved[:, column]
-        unit_shares[:, step] -= moved[0, column] * by_unit[:, column] / max(by_unit[:, column].sum(), 1)
-    samples[:, wording] *= 1 + ratios.sum(axis=1, keepdims=True)
+    wording, prices = np.flatnonzero(STEP_IS_WORDING), samples[:, LOSING_STEPS]
+    in_wording = samples[:, wording].sum(axis=1, keepdims=True)
+    moved = in_wording * lost_per_shared_word(resampler.totals(lost))
+    # A fault may come to cost nothing, but an estimate must not turn it into a gain.
+    moved = np.where(moved * prices > prices**2, prices, moved)
+    samples[:, LOSING_STEPS] -= moved
+    samples[:, wording] *= 1 + moved.sum(axis=1, keepdims=True) / np.where(in_wording, in_wording, 1)
+    by_unit = resampler.by_unit(lost[:, :-1])
+    unit_shares[:, LOSING_STEPS] -= moved[0] * by_unit / np.maximum(by_unit.sum(axis=0), 1)
 
 
 def tested_points(samples: Floats, p_value: float, segments: int) -> Points:
