@@ -82,7 +82,7 @@ def _value_lost_words(samples: Floats, unit_shares: Floats, lost: Floats32, resa
     in_wording = samples[:, wording].sum(axis=1, keepdims=True)
     moved = in_wording * lost_per_shared_word(resampler.totals(lost))
     # A fault may come to cost nothing, but an estimate must not turn it into a gain.
-    moved = np.where(moved * prices > prices**2, prices, moved)
+    moved = np.where(moved * prices >= prices**2, prices, moved)
     samples[:, LOSING_STEPS] -= moved
     samples[:, wording] *= 1 + moved.sum(axis=1, keepdims=True) / np.where(in_wording, in_wording, 1)
     by_unit = resampler.by_unit(lost[:, :-1])
