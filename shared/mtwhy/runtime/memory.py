@@ -18,8 +18,9 @@ def reuse_freed_memory() -> None:
     """
     if configure := _of_glibc("mallopt"):
         configure(_M_ARENA_MAX, 1)
-        configure(_M_MMAP_THRESHOLD, 16 * 2**20)
-        configure(_M_TRIM_THRESHOLD, 32 * 2**20)
+        # The most that glibc would raise them to by itself.
+        configure(_M_MMAP_THRESHOLD, 32 * 2**20)
+        configure(_M_TRIM_THRESHOLD, 64 * 2**20)
 
 
 def release_freed_memory() -> None:

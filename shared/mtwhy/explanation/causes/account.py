@@ -45,7 +45,8 @@ def settle(measures: Sequence[Measure], splits: Sequence[GapSplit], shards: Sequ
     marks = _renumbered([edits.evidence.marks for edits in shards], shards)
     evidence = Evidence(np.vstack([edits.evidence.plain for edits in shards]), marks)
     shares = splits[0].shares
-    main = np.where(np.abs(shares).max(axis=1) > 1e-12, np.abs(shares).argmax(axis=1), NO_CAUSE)
+    main = np.abs(shares).argmax(axis=1)
+    main[np.abs(shares[np.arange(len(main)), main]) <= 1e-12] = NO_CAUSE
     is_fault = np.array([*(bool(cause.fault) for cause in CAUSES), False])[main]
     in_baseline = all_sizes(shards)[np.arange(len(main)), main] < 0
     named = {measure.name: split for measure, split in zip(measures, splits, strict=True)}

@@ -8,6 +8,7 @@ import numpy as np
 from mtwhy.arrays import Bools, Floats, Floats32, Numbers
 from mtwhy.explanation.causes.lost_words import LOSING_STEPS, lost_per_shared_word
 from mtwhy.explanation.causes.table import (
+    CAUSE_OF_STEP,
     CAUSES,
     ORDERS,
     STEP_IS_WORDING,
@@ -58,11 +59,11 @@ def split_gap(
 
     slopes = mean_gradient(measure, paths[0, :, :-1], paths[0, :, 1:])
     slopes_by_step = slopes[orders, places].swapaxes(0, 1)
-    shares = np.zeros(present.shape)
+    shares, unit_shares = np.zeros((len(present), len(CAUSES))), np.zeros((resampler.count, STEPS))
     for step, own in of_steps.items():
-        shares[segments[own], step] = changes[own].reshape(len(own), -1) @ slopes_by_step[step].ravel() / 2
-
-    unit_shares = resampler.by_unit(shares)
+        of_step = changes[own].reshape(len(own), -1) @ slopes_by_step[step].ravel() / 2
+        shares[segments[own], CAUSE_OF_STEP[step]] += of_step
+        unit_shares[:, step] = resampler.by_unit(of_step[:, None], segments[own])[:, 0]
     _value_lost_words(samples, unit_shares, lost, resampler)
 
     def points(own: list[int]) -> Points:
@@ -72,7 +73,7 @@ def split_gap(
     return GapSplit(
         {cause.name: points(steps_of(cause)) for cause in CAUSES},
         {kind.name: points([step_of(kind.name)]) for kind in WORD_KINDS},
-        np.column_stack([shares[:, steps_of(cause)].sum(axis=1) for cause in CAUSES]),
+        shares,
     )
 
 

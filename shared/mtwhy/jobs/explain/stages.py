@@ -1,5 +1,7 @@
 """The stages of `explain` that compare the systems' texts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mtwhy.alignment.links import Links
@@ -9,6 +11,7 @@ from mtwhy.explanation.causes.edits import Edits
 from mtwhy.explanation.causes.marks import Spans, mark_tokens
 from mtwhy.explanation.causes.table import step_of
 from mtwhy.explanation.pooling import Pool
+from mtwhy.explanation.references import CodedReferences
 from mtwhy.explanation.views import score_by_length
 from mtwhy.jobs.explain import tasks
 from mtwhy.jobs.explain.accounting import Accountant
@@ -45,7 +48,6 @@ class Analysis:
         self.measured, self.baseline, self.resampler = measured, baseline, resampler
         self.stored_resampler = run.store.put(resampler)
         self.source, self.traits = run.store.share(pool.source), run.store.share(pool.traits)
-        self.references = run.store.share(pool.references)
         self.words = dict(zip(given.outputs, pool.outputs, strict=True))
         self.stored_words = {name: run.store.share(words) for name, words in self.words.items()}
 
@@ -108,17 +110,19 @@ class Analysis:
             for number, shard in enumerate(scoring.shards)
             for name in others
         ]
-        viewed, edits = self.run.together("Comparing with the baseline", self._view_calls(), diffs)
+        # A copy, so that what it works out for the views is freed with it.
+        references = self.run.store.share(replace(self.pool.references))
+        viewed, edits = self.run.together("Comparing with the baseline", self._view_calls(references), diffs)
         by_system = {name: edits[number :: len(others)] for number, name in enumerate(others)}
-        return by_system, self._with_lengths([found.value for found in viewed])
+        return by_system, self._with_lengths([found.value for found in viewed], references.value)
 
-    def _view_calls(self) -> list[Call[Views]]:
+    def _view_calls(self, references: Stored[CodedReferences]) -> list[Call[Views]]:
         if not self.pool.references.texts:
             return []
         return [
             tasks.view.call(
                 name,
-                references=self.references,
+                references=references,
                 output=words,
                 baseline=None if name == self.baseline else self.stored_words[self.baseline],
                 resampler=self.stored_resampler,
@@ -126,10 +130,10 @@ class Analysis:
             for name, words in self.stored_words.items()
         ]
 
-    def _with_lengths(self, views: list[Views]) -> dict[str, Views]:
+    def _with_lengths(self, views: list[Views], references: CodedReferences) -> dict[str, Views]:
         if not views:
             return dict.fromkeys(self.words, _NO_VIEWS)
-        lengths = self.pool.references.lengths
+        lengths = references.lengths
         first = self.measured.measures[0]
         statistics = self.measured.statistics[first.name]
         completed = {}
