@@ -13,7 +13,7 @@ import numba
 from numba.core import event
 
 from mtwhy.folders import cache_folder
-from mtwhy.numba_extensions import QuickCache, SubroutineCompiler
+from mtwhy.numba_extensions import QuickCache, SubroutineCompiler, ignoring_constants
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,19 +46,8 @@ def subroutine(function: Function) -> Function:
 
 def subroutine_with(**options: Any) -> Callable[[Function], Function]:
     """`subroutine` with further Numba options. Its callers' caches hold its code, so it has none."""
-
-    def decorate(function: Function) -> Function:
-        lowered = _njit(**options, _nrt=False, no_cpython_wrapper=True, pipeline_class=SubroutineCompiler)(
-            function
-        )
-        # Or a constant argument, or a counter that starts as one, would have it compiled once more.
-        typed = lowered.get_call_template
-        lowered.get_call_template = lambda types, named: typed(
-            tuple(map(numba.types.unliteral, types)), named
-        )
-        return cast(Function, lowered)
-
-    return decorate
+    decorator = _njit(**options, _nrt=False, no_cpython_wrapper=True, pipeline_class=SubroutineCompiler)
+    return lambda function: ignoring_constants(decorator(function))
 
 
 def has_kernels(module: str) -> bool:
@@ -72,8 +61,8 @@ def _folder(module: str) -> Path:
 
 
 def _njit(**options: Any) -> Any:
-    # A callee is optimised on its own, and again within each caller. A process uses the copy that it met
-    # first, so with reordered sums a first run would differ from later ones. Inlined, it has no other copy.
+    # A callee is optimised anew within each caller. A process uses the copy that it met first, so with
+    # reordered sums a first run would differ from later ones. Inlined, it has no other copy.
     inlining = {"forceinline": True} if "fastmath" in options else {}
     return numba.njit(**_OPTIONS, **options, **inlining)
 

@@ -1,4 +1,4 @@
-"""Makes Numba compile and load kernels sooner. These classes are no public interface of Numba's."""
+"""Makes Numba compile and load kernels sooner. This rests on Numba's private classes."""
 
 from functools import cache, partial
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import llvmlite.binding
 from numba.core import caching, codegen, compiler
 from numba.core.runtime import _nrt_python
+from numba.core.types.misc import unliteral
 
 
 class _SubroutineLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -26,6 +27,13 @@ class SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         self.state.library = _SubroutineLibrary(self.state.targetctx.codegen(), "subroutine")
         return super().define_pipelines()
+
+
+def ignoring_constants(function: Any) -> Any:
+    """A constant argument, or a counter that starts as one, would have the function compiled once more."""
+    typed = function.get_call_template
+    function.get_call_template = lambda arguments, named: typed(tuple(map(unliteral, arguments)), named)
+    return function
 
 
 class _CacheEntry(caching.CompileResultCacheImpl):  # type: ignore[misc]

@@ -62,13 +62,14 @@ def _compare(text: Ragged, outputs: Ints, references: Ints, shifts: bool, edited
     # Shifts need the whole table and a spare row to try them in.
     heights = n + 2 if shifts else np.ones_like(n)
     edits, longest = n + m, int(max(n.max(initial=0), m.max(initial=0))) + 1
+    forms = text.ids.max(initial=0) + 1
     _count_edits(
         *(text.ids, np.column_stack([spans, widths, kept]), shifts, edits, edited),
-        numbers=np.zeros(text.ids.max(initial=0) + 1, np.int32),
+        numbers=np.zeros(forms, np.int32),
         texts=np.empty((4, longest), np.int64),
         path=np.empty((3, longest), np.int64),
         beam=np.empty((longest, 3), np.int64),
-        all_places=np.zeros(((m + 1) * blocks).max(initial=0), np.uint64),
+        all_places=np.zeros(((np.minimum(m, forms) + 1) * blocks).max(initial=0), np.uint64),
         all_rows=np.empty((heights * (1 + 3 * kept)).max(initial=0), np.uint64),
     )
     return edits
