@@ -45,7 +45,7 @@ class Bleu(OverlapMetric):
             if self.smooth_method == "add-k" and n > 0:
                 matches, ngrams = matches + self.smooth_value, ngrams + self.smooth_value
             unmatched = matches <= 0
-            if unmatched.any():
+            if np.count_nonzero(unmatched):
                 halving = np.where(unmatched, halving / 2, halving)
                 floor = self.smooth_value if self.smooth_method == "floor" else 0.0
                 matches = np.where(unmatched, halving if self.smooth_method == "exp" else floor, matches)

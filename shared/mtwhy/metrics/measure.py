@@ -122,4 +122,5 @@ def mean_statistics(scores: Floats) -> Floats:
 
 def ratio(above: Floats, below: Floats, otherwise: Floats | float = 0.0) -> Floats:
     """`above / below` where `below` is positive."""
-    return np.where(below > 0, above / np.where(below > 0, below, 1), otherwise)
+    positive = below > 0
+    return np.where(positive, above / np.where(positive, below, 1), otherwise)

@@ -56,14 +56,14 @@ def plan_metrics(options: MetricOptions, references: Sequence[Sequence[str]]) ->
     fields = {name: getattr(options, name) for name in MetricOptions.model_fields}
     if unspaced in _TERCOM_KNOWS:
         fields |= {"ter_normalized": True, "ter_asian_support": True}
-    counts = present_references(texts, len(references)).sum(axis=1)
+    counts = set(present_references(texts, len(references)).sum(axis=1).tolist())
     meteor = "meteor" in options.metrics
     return MetricPlan(
         options=MetricOptions(**fields),
         tokeniser=tokeniser,
         unspaced=unspaced is not None,
         ter_by_character=unspaced is not None and unspaced not in _TERCOM_KNOWS,
-        nrefs=str(counts[0]) if len(counts) and np.ptp(counts) == 0 else "var",
+        nrefs=str(counts.pop()) if len(counts) == 1 else "var",
         function_words=_function_words(references, unspaced is not None) if meteor else [],
         notes=_language_notes(options, script, unspaced, tokeniser) + _reference_notes(options, references),
     )
@@ -110,9 +110,16 @@ def _language_notes(
 
 
 def _reference_notes(options: MetricOptions, references: Sequence[Sequence[str]]) -> list[str]:
+    notes = [] if all(map(str.strip, chain(*references))) else _notes_on_blanks(references)
+    if "wer" in options.metrics and len(references) > 1:
+        notes.append("WER uses the first reference only; mWER uses the closest.")
+    return notes
+
+
+def _notes_on_blanks(references: Sequence[Sequence[str]]) -> list[str]:
     blanks = np.array([[not line.strip() for line in reference] for reference in references], np.bool_)
     lacking, partial = blanks.all(axis=0), blanks.any(axis=0) & ~blanks.all(axis=0)
-    notes = [
+    return [
         f"{what} on {len(lines):,} of {blanks.shape[1]:,} lines, first on line {lines[0] + 1}; {result}."
         for what, lines, result in [
             ("A reference is blank", np.flatnonzero(partial), "the other references are used there"),
@@ -120,6 +127,3 @@ def _reference_notes(options: MetricOptions, references: Sequence[Sequence[str]]
         ]
         if len(lines)
     ]
-    if "wer" in options.metrics and len(references) > 1:
-        notes.append("WER uses the first reference only; mWER uses the closest.")
-    return notes

@@ -8,7 +8,6 @@ from functools import cache, cached_property
 from itertools import count
 from typing import Any
 
-import numpy as np
 import regex
 
 from mtwhy.errors import InputError
@@ -54,14 +53,12 @@ class Tokeniser:
         chunks = list(map(str.lower, chunks) if self.lowercase else chunks)
         if self.split is None:
             return chunks
-        words = np.fromiter(map(str.isalpha, chunks), np.bool_, len(chunks))
-        if not self.keeps_words:
-            words &= np.fromiter(map(len, chunks), np.int64, len(chunks)) == 1
         chosen = []
-        for c in np.flatnonzero(~words).tolist():
-            word, last = chunks[c][:-1], chunks[c][-1:]
-            if self.splits_final_mark and last in ".,:;!?" and word.isalpha():
-                chunks[c] = f"{word} {last}"
+        for c, chunk in enumerate(chunks):
+            if chunk.isalpha() and (self.keeps_words or len(chunk) == 1):
+                continue
+            if self.splits_final_mark and chunk[-1:] in ".,:;!?" and chunk[:-1].isalpha():
+                chunks[c] = f"{chunk[:-1]} {chunk[-1]}"
             else:
                 chosen.append(c)
         texts = [chunks[c] for c in chosen]

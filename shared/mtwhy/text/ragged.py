@@ -37,7 +37,7 @@ class Ragged:
     def __post_init__(self) -> None:
         if self.ids.dtype != np.int32 or self.offsets.dtype != np.int64:
             raise TypeError("Ragged needs int32 ids and int64 offsets")
-        if self.offsets[0] != 0 or self.offsets[-1] != len(self.ids) or (self.lengths < 0).any():
+        if self.offsets[0] != 0 or self.offsets[-1] != len(self.ids) or np.count_nonzero(self.lengths < 0):
             raise ValueError("offsets must rise from 0 to the number of ids")
 
     @classmethod

@@ -49,8 +49,8 @@ def script_columns(script: str) -> list[int]:
 def main_script(segments: Sequence[str]) -> str | None:
     """One of SCRIPTS, or Japanese for ideographs with kana. None if there are no letters."""
     # A sample is enough. Its step is odd, so that it does not keep to one of two interleaved texts.
-    sample = segments[:: len(segments) // 2000 | 1]
-    letters = letters_by_script(code_points(sample)).sum(axis=0)
+    sample = "".join(segments[:: len(segments) // 2000 | 1])
+    letters = letters_by_script(code_points([sample]))[0]
     kana = letters[_KANA].sum()
     letters[_HAN] += kana
     if not letters.any():
