@@ -52,17 +52,15 @@ class Counts:
         rows, starts = grouped(row_classes, classes)
         offsets = np.zeros_like(starts)
         _merge(
-            *(
-                rows,
-                starts,
-                self.partners.offsets,
-                ids,
-                self.weights,
-                column_classes,
-                offsets,
-                partners,
-                weights,
-            ),
+            rows,
+            starts,
+            self.partners.offsets,
+            ids,
+            self.weights,
+            column_classes,
+            offsets,
+            partners,
+            weights,
             totals=np.zeros(classes),
             last_met=np.zeros(classes, np.int32),
         )

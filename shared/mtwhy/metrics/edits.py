@@ -118,9 +118,8 @@ def _count_edits(
                 if origins[i] >= 0 and path[_ERROR, i] != i:
                     edited[start + origins[i]] = False
         else:
-            only = len(rows) - 1
-            _advance(rows, only, n + 1, only, words, places, beam)
-            edits[pair] = _distance(rows, only, m)
+            _advance(rows, 0, n + 1, 0, words, places, beam)
+            edits[pair] = _distance(rows, 0, m)
         for j in range(m):
             places[reference[j], j >> 6] = 0
 
@@ -262,7 +261,7 @@ def _shift_greedily(
     shifts = candidates = 0
     best_low = best_cut = best_high = 0
     while True:
-        _advance(rows, best_low, n + 1, -n, words, places, beam)
+        _advance(rows, best_low, n + 1, -1, words, places, beam)
         edits = shifts + _trace(words, reference, beam, rows, path)
         best_gain, best_length, best_start, best_target = np.int64(0), 0, 0, 0
         for start in range(n):

@@ -13,7 +13,7 @@ from mtwhy.explanation.causes.edits import Edits
 from mtwhy.explanation.causes.evidence import Evidence
 from mtwhy.explanation.causes.examples import Pick, pick_examples
 from mtwhy.explanation.causes.points import GapSplit, PointsTable
-from mtwhy.explanation.causes.table import CAUSES, NO_CAUSE
+from mtwhy.explanation.causes.table import CAUSE_IS_FAULT, CAUSES, NO_CAUSE
 from mtwhy.metrics.measure import Measure
 from mtwhy.results.causes import Substitution
 from mtwhy.text.ragged import offsets_of
@@ -47,7 +47,7 @@ def settle(measures: Sequence[Measure], splits: Sequence[GapSplit], shards: Sequ
     shares = splits[0].shares
     main = np.abs(shares).argmax(axis=1)
     main[np.abs(shares[np.arange(len(main)), main]) <= 1e-12] = NO_CAUSE
-    is_fault = np.array([*(bool(cause.fault) for cause in CAUSES), False])[main]
+    is_fault = CAUSE_IS_FAULT[main]
     in_baseline = all_sizes(shards)[np.arange(len(main)), main] < 0
     named = {measure.name: split for measure, split in zip(measures, splits, strict=True)}
     return Account(

@@ -8,14 +8,15 @@ is taken to differ in wording by as much as the average word that both outputs h
 import numpy as np
 
 from mtwhy.arrays import Floats, Floats32
-from mtwhy.explanation.causes.table import CAUSE_OF_STEP, CAUSES, column_of, step_of, steps_of
+from mtwhy.explanation.causes.table import CAUSE_IS_FAULT, CAUSE_OF_STEP, CAUSES, column_of, step_of, steps_of
 from mtwhy.explanation.causes.tokens import TokenTable
+from mtwhy.explanation.counting import ratio
 
 _BORROWING_STEPS = [
     step for name in ("dropped", "untranslated") for step in steps_of(CAUSES[column_of(name)])
 ]
 LOSING_STEPS = [*_BORROWING_STEPS, step_of("reordered")]
-_STEP_IS_FAULT = np.array([*(bool(cause.fault) for cause in CAUSES), False])[CAUSE_OF_STEP]
+_STEP_IS_FAULT = CAUSE_IS_FAULT[CAUSE_OF_STEP]
 
 
 def count_lost_words(baseline: TokenTable, system: TokenTable) -> Floats32:
@@ -41,4 +42,4 @@ def lost_per_shared_word(totals: Floats) -> Floats:
     Together they are at most 1, so that a few shared words never speak for more than their own number.
     """
     lost, shared = totals[..., :-1], totals[..., -1:]
-    return np.asarray(lost / np.maximum(shared, lost.sum(axis=-1, keepdims=True)).clip(min=1))
+    return ratio(lost, np.maximum(shared, lost.sum(axis=-1, keepdims=True)))

@@ -99,6 +99,11 @@ def _number_sites(tokens: Tokens) -> None:
 
 
 @subroutine
+def _pair(left: Tokens, right: Tokens, i: int, j: int, moved: bool) -> None:
+    left[i].partner, right[j].partner, left[i].moved, right[j].moved = j, i, moved, moved
+
+
+@subroutine
 def _pair_moved(left: Tokens, right: Tokens, scrambled: bool) -> None:
     """Pairs equal tokens out of place. Function words and punctuation need a sign that it is no accident."""
     for i in range(len(left)):
@@ -120,8 +125,7 @@ def _pair_moved(left: Tokens, right: Tokens, scrambled: bool) -> None:
                 if rank > chosen_rank:
                     chosen, chosen_rank = j, rank
         if chosen >= 0:
-            other = right[chosen]
-            token.partner, other.partner, token.moved, other.moved = chosen, i, True, True
+            _pair(left, right, i, chosen, True)
 
 
 @subroutine
@@ -209,5 +213,4 @@ def _pair_reworded(left: Tokens, right: Tokens, scrambled: bool) -> None:
                 if alike and in_reach and distance < nearest:
                     chosen, nearest = j, distance
             if chosen >= 0:
-                other = right[chosen]
-                token.partner, other.partner, token.moved, other.moved = chosen, i, nearest > 0, nearest > 0
+                _pair(left, right, i, chosen, nearest > 0)

@@ -17,6 +17,7 @@ from mtwhy.explanation.causes.table import (
     step_of,
     steps_of,
 )
+from mtwhy.explanation.counting import ratio
 from mtwhy.metrics.measure import Measure
 from mtwhy.metrics.resampling import Resampler, estimate
 from mtwhy.metrics.significance import LEVEL, holm, mean_gradient
@@ -87,7 +88,7 @@ def _value_lost_words(samples: Floats, unit_shares: Floats, lost: Floats32, resa
     samples[:, LOSING_STEPS] -= moved
     samples[:, wording] *= 1 + moved.sum(axis=1, keepdims=True) / np.where(in_wording, in_wording, 1)
     by_unit = resampler.by_unit(lost[:, :-1])
-    unit_shares[:, LOSING_STEPS] -= moved[0] * by_unit / np.maximum(by_unit.sum(axis=0), 1)
+    unit_shares[:, LOSING_STEPS] -= ratio(moved[0] * by_unit, by_unit.sum(axis=0))
 
 
 def tested_points(samples: Floats, p_value: float, segments: int) -> Points:

@@ -168,6 +168,8 @@ CAUSE_OF_STEP = np.array([*(CAUSES.index(cause) for _, cause in _STEPS), NO_CAUS
 STEP_REWORDS = np.array([*(cause.rewords for _, cause in _STEPS), False])
 STEP_IS_WORDING = STEP_REWORDS | [*(name in ("formatting", "inflection") for name, _ in _STEPS), False]
 """The steps that change how a word is written, and not whether or where it stands."""
+CAUSE_IS_FAULT = np.array([*(bool(cause.fault) for cause in CAUSES), False])
+"""Its last entry is for NO_CAUSE."""
 _LAST_STEPS = {name: step for step, (name, _) in enumerate(_STEPS)}
 SYSTEMS_STEP = np.array([*(_LAST_STEPS[name] for name, _ in _STEPS), NO_STEP])
 """For a fault's step, the one at which the system makes it. Other steps stay."""

@@ -119,8 +119,8 @@ def learn_traits(
     kinds[_names(source, source_forms, source_keys, copy_rate[source_keys])] = step_of("name")
     kinds[~source_traits.content] = step_of("function_word")
     target_lengths = form_lengths(target_forms)
-    source_sizes = _characters(source.text, form_lengths(source_forms))
-    ratios = np.concatenate([(_characters(own, target_lengths) + 1) / (source_sizes + 1) for own in outputs])
+    source_sizes = _row_sums(source.text, form_lengths(source_forms))
+    ratios = np.concatenate([(_row_sums(own, target_lengths) + 1) / (source_sizes + 1) for own in outputs])
     return Traits(
         source_traits,
         describe(target_keys, target_counts),
@@ -154,7 +154,7 @@ def _letter_sums(words: list[str]) -> Ints:
     for point in np.flatnonzero(np.bincount(characters.ids)).tolist():
         if chr(point).isalnum():
             values[point] = zlib.crc32(chr(point).encode()) ** 2 % 2**40 + 1
-    return np.diff(offsets_of(values[characters.ids])[characters.offsets])
+    return _row_sums(characters, values)
 
 
 def _names(source: Words, forms: list[str], keys: Ids, copy_rate: np.ndarray) -> Bools:
@@ -167,5 +167,5 @@ def _names(source: Words, forms: list[str], keys: Ids, copy_rate: np.ndarray) ->
     return np.asarray(never_lower & ((inside > 0) | (copy_rate > 0.3)))
 
 
-def _characters(text: Ragged, lengths: Ids) -> Ints:
-    return np.diff(offsets_of(lengths[text.ids])[text.offsets])
+def _row_sums(text: Ragged, by_id: Ids | Ints) -> Ints:
+    return np.diff(offsets_of(by_id[text.ids])[text.offsets])

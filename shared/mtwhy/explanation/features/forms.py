@@ -1,6 +1,5 @@
 """What the features ask of a word as it is written. It is worked out once for all of a job's outputs."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,16 +23,12 @@ class Forms:
 
     @cached_property
     def is_mark(self) -> Bools:
-        return ~_flags(form[:1].isalnum() for form in self.target)
+        return np.array([not form[:1].isalnum() for form in self.target], np.bool_)
 
     @cached_property
     def is_ascii(self) -> Bools:
-        return _flags(map(str.isascii, self.target))
+        return np.array([form.isascii() for form in self.target], np.bool_)
 
     @cached_property
     def is_capitalised(self) -> Bools:
-        return _flags(form[:1].isupper() for form in self.target)
-
-
-def _flags(flags: Iterable[bool]) -> Bools:
-    return np.fromiter(flags, np.bool_)
+        return np.array([form[:1].isupper() for form in self.target], np.bool_)
